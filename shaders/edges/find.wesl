@@ -1,0 +1,92 @@
+// Edge pass, stage 1, over the full screen: lists the pixels where the Laplacian of depth along
+// either axis is large, or the id or normal jumps. Raw depth is linear across any plane, so its
+// Laplacian is zero there under both projections. A thread walks 4x8 pixels, to share its loads.
+
+import package::frame::{SAMPLES, clamp_pixel, frame};
+import package::gbuffer::{load_depth, load_surface};
+import package::inking::{crowding, crowding_index, inking, suspects};
+import package::parts::{PART_MASK, surface_id, surface_normal};
+import package::strokes::pack_pixel;
+
+const ROWS = 8;
+
+struct Tap {
+    depth: f32,
+    part: u32,
+    normal: vec3f,
+}
+
+// Four pixels side by side.
+struct Row {
+    depth: vec4f,
+    part: vec4u,
+    x: vec4f,
+    y: vec4f,
+    z: vec4f,
+}
+
+fn tap(pixel: vec2i, index: i32) -> Tap {
+    let surface = load_surface(clamp_pixel(pixel), index);
+    return Tap(load_depth(clamp_pixel(pixel), index), surface_id(surface) & PART_MASK, surface_normal(surface));
+}
+
+fn row_of(a: Tap, b: Tap, c: Tap, d: Tap) -> Row {
+    let normals = transpose(mat4x3f(a.normal, b.normal, c.normal, d.normal));
+    return Row(vec4f(a.depth, b.depth, c.depth, d.depth), vec4u(a.part, b.part, c.part, d.part), normals[0], normals[1], normals[2]);
+}
+
+fn differ(a: Row, b: Row) -> vec4<bool> {
+    // A little generous, since normals of 8 bits are not quite of unit length.
+    let folded = a.x * b.x + a.y * b.y + a.z * b.z < vec4f(inking.crease_cosine + 0.015);
+    return (a.part != b.part) | folded;
+}
+
+@compute @workgroup_size(8, 8)
+fn find(@builtin(global_invocation_id) thread: vec3u) {
+    let corner = vec2i(thread.xy) * vec2i(4, ROWS);
+    if any(corner >= frame.size) { return; }
+    let columns = vec4u(corner.x + vec4i(0, 1, 2, 3) < vec4i(frame.size.x)) * vec4u(1u, 2u, 4u, 8u);
+    var found = 0u;
+    var covered = 0u;
+    for (var index = 0; index < SAMPLES; index++) {
+        var upper: Row;
+        var middle: Row;
+        var pending = vec4<bool>();
+        for (var y = -1; y <= ROWS; y++) {
+            let at = corner + vec2i(0, y);
+            let a = tap(at, index);
+            let b = tap(at + vec2i(1, 0), index);
+            let c = tap(at + vec2i(2, 0), index);
+            let d = tap(at + vec2i(3, 0), index);
+            let lower = row_of(a, b, c, d);
+            let left = row_of(tap(at - vec2i(1, 0), index), a, b, c);
+            let right = row_of(b, c, d, tap(at + vec2i(4, 0), index));
+
+            // This row completes the one above it.
+            let between = differ(middle, lower);
+            let bent = abs(upper.depth + lower.depth - 2.0 * middle.depth) > least_step(middle.depth);
+            let solid = select(vec4u(0u), columns, (middle.part != vec4u(0u)) & vec4<bool>(y > 0 && at.y <= frame.size.y));
+            found |= dot(select(vec4u(0u), solid, pending | between | bent), vec4u(1u)) << u32(4 * max(y - 1, 0));
+            covered += countOneBits(dot(solid, vec4u(1u)));
+
+            let bent_across = abs(left.depth + right.depth - 2.0 * lower.depth) > least_step(lower.depth);
+            pending = between | bent_across | differ(left, lower) | differ(right, lower);
+            upper = middle;
+            middle = lower;
+        }
+    }
+    if covered == 0u { return; }
+    @if(THINNING) atomicAdd(&crowding[crowding_index(corner)], covered);
+    if found == 0u { return; }
+    var slot = atomicAdd(&suspects.count, countOneBits(found));
+    while found != 0u {
+        let bit = i32(firstTrailingBit(found));
+        suspects.pixels[slot] = pack_pixel(corner + vec2i(bit & 3, bit >> 2u));
+        found &= found - 1u;
+        slot++;
+    }
+}
+
+fn least_step(depth: vec4f) -> vec4f {
+    return (frame.depth_per_height.x * depth + frame.depth_per_height.y) * inking.depth_gap;
+}

@@ -1,0 +1,86 @@
+// What the edge pass's stages share.
+
+import package::frame::{SAMPLES, frame, height_in_depth};
+import package::gbuffer::{load_depth, load_part};
+import package::strokes::Pen;
+
+struct Inking {
+    // The least step that is inked, as a share of the view's height.
+    depth_gap: f32,
+    crease_cosine: f32,
+    // In pixels, as are the next two.
+    widest_radius: f32,
+    // Wider lines than this are left to the flood.
+    scatter_radius: f32,
+    wavelength: f32,
+    // Which drawing of the hand-drawn line this is.
+    drawing: i32,
+    // 1 for outside, -1 for inside.
+    side: f32,
+    cell_size: i32,
+    // The crowding cells that the targets cover, with a border of one.
+    first_cell: vec2i,
+    cell_columns: i32,
+    cell_rows: i32,
+}
+
+// One look's lines.
+struct Nib {
+    // Inner silhouettes, creases, object borders and material borders; 0 for none.
+    widths: vec4f,
+    // Widths are multiplied by x, plus y times the pixels in a world unit.
+    unit: vec2f,
+    outer_width: f32,
+    thinning: f32,
+    variation: f32,
+    wobble: f32,
+}
+
+// The pixels that may hold an edge.
+struct Suspects {
+    count: atomic<u32>,
+    pixels: array<u32>,
+}
+
+@group(0) @binding(5) var<uniform> inking: Inking;
+@group(0) @binding(6) var<storage> nibs: array<Nib>;
+@group(0) @binding(7) var<storage, read_write> suspects: Suspects;
+// For each pixel, the edges that it owns: four bits of samples for each of left, right, up and down.
+@group(0) @binding(8) var<storage, read_write> crossings: array<u32>;
+// For each cell, its covered samples and then its crossings.
+@group(0) @binding(9) var<storage, read_write> crowding: array<atomic<u32>>;
+@group(0) @binding(10) var<storage, read_write> stroke_keys: array<atomic<u32>>;
+
+// In pixels. Wobble can carry a flood's seed far from its pen.
+const LONGEST_SEED_OFFSET = 512.0;
+
+// Cells lie in the full image, so that tiles agree.
+fn crowding_index(pixel: vec2i) -> i32 {
+    let cell = (pixel + frame.origin) / inking.cell_size - inking.first_cell;
+    return 2 * (cell.y * inking.cell_columns + cell.x);
+}
+
+// Whether a sample is so much nearer than a pen, `away` pixels off, that no slope explains it.
+fn in_front_of(depth: f32, pen_depth: f32, away: f32) -> bool {
+    return depth - pen_depth > height_in_depth(pen_depth) * (inking.depth_gap + 1.5 * away / frame.full_height);
+}
+
+// The share of a pixel on which a pen's line may show. The two surfaces that meet at the line never hide it.
+fn unhidden(pixel: vec2i, pen: Pen, away: f32) -> f32 {
+    var open = 0.0;
+    for (var index = 0; index < SAMPLES; index++) {
+        let depth = load_depth(pixel, index);
+        let part = load_part(pixel, index);
+        var shows = part == pen.part || (part & 1023u) == pen.other || !in_front_of(depth, pen.depth, away);
+        @if(SIDED) if pen.sided {
+            shows = select(part == pen.part, part == 0u || (part != pen.part && in_front_of(pen.depth, depth, 0.0)), inking.side > 0.0);
+        }
+        open += f32(shows);
+    }
+    return open / f32(SAMPLES);
+}
+
+// A box filter across a stroke. Under a pixel wide it fades, and never breaks up.
+fn stroke_coverage(radius: vec4f, away: vec4f) -> vec4f {
+    return clamp(radius + 0.5 - away, vec4f(0.0), min(2.0 * radius, vec4f(1.0)));
+}

@@ -1,0 +1,169 @@
+// Edge pass, stage 3, over the suspects: fits a short segment to each edge, and draws it at its width.
+// Vectors of four are the directions left, right, up and down. For each, u runs along the edge and
+// v across it. A crossing's u is exact and its v is not, so the fit is a regression of v on u.
+// Directions are fitted apart, which keeps corners sharp and the two sides of a wire distinct.
+
+import package::frame::{SAMPLES, frame, pixel_index, sample_offset};
+import package::inking::{
+    LONGEST_SEED_OFFSET, crossings, crowding, crowding_index, inking, nibs, stroke_coverage, stroke_keys, suspects, unhidden,
+};
+import package::noise::value_noise3;
+import package::parts::parts;
+import package::strokes::{Pen, pack_pixel, pens, stroke_key, unpack_pen, unpack_pixel};
+
+@group(0) @binding(12) var seeds_out: texture_storage_2d<rgba32uint, write>;
+
+// The most of a crowded area that ink may take.
+const INK_SHARE = 0.3;
+// Thinning stops at this many pixels of a picture 720 high, and fades from there.
+const THINNEST = 0.8;
+const FAINTEST = 0.35;
+
+// Relative to the pixel's centre. Each reaches half a pixel along u either way.
+struct Segments {
+    u: vec4f,
+    v: vec4f,
+    slope: vec4f,
+    drawn: vec4<bool>,
+}
+
+fn bits_of(mask: u32, index: i32) -> vec4f {
+    return vec4f((vec4u(mask >> u32(index)) >> vec4u(0u, 4u, 8u, 12u)) & vec4u(1u));
+}
+
+fn fit(pixel: vec2i, own: u32) -> Segments {
+    var count = vec4f(0.0);
+    var sum_u = vec4f(0.0);
+    var sum_v = vec4f(0.0);
+    var sum_uu = vec4f(0.0);
+    var sum_uv = vec4f(0.0);
+    for (var neighbour = 0; neighbour < 9; neighbour++) {
+        let step = vec2i(neighbour % 3, neighbour / 3) - 1;
+        var mask = 0u;
+        if all(vec2u(pixel + step) < vec2u(frame.size)) { mask = crossings[pixel_index(pixel + step)]; }
+        for (var index = 0; index < SAMPLES; index++) {
+            let at = vec2f(step) + sample_offset(index);
+            let present = bits_of(mask, index);
+            let u = present * at.yyxx;
+            count += present;
+            sum_u += u;
+            sum_v += present * at.xxyy;
+            sum_uu += u * at.yyxx;
+            sum_uv += u * at.xxyy;
+        }
+    }
+    var own_count = vec4f(0.0);
+    var own_u = vec4f(0.0);
+    for (var index = 0; index < SAMPLES; index++) {
+        own_count += bits_of(own, index);
+        own_u += bits_of(own, index) * sample_offset(index).yyxx;
+    }
+    own_u /= max(own_count, vec4f(1.0));
+
+    let share = 1.0 / max(count, vec4f(1.0));
+    let mean_u = sum_u * share;
+    let mean_v = sum_v * share;
+    let slope = clamp((sum_uv * share - mean_u * mean_v) / (sum_uu * share - mean_u * mean_u + 0.01), vec4f(-1.5), vec4f(1.5));
+    // An edge is drawn by the direction that crosses it most squarely; the other has too few points.
+    let rival = vec2f(max(count.z, count.w), max(count.x, count.y)).xxyy;
+    let drawn = (own_count > vec4f(0.0)) & (count >= min(0.7 * rival, vec4f(2.5 * f32(SAMPLES))));
+    return Segments(own_u, mean_v + slope * (own_u - mean_u) + vec4f(-0.5, 0.5, -0.5, 0.5), slope, drawn);
+}
+
+fn distances(segments: Segments, to: vec2f) -> vec4f {
+    let u = to.yyxx - segments.u;
+    let v = to.xxyy - segments.v;
+    let along = clamp((u + v * segments.slope) / (1.0 + segments.slope * segments.slope), vec4f(-0.5), vec4f(0.5));
+    let across = v - along * segments.slope;
+    return sqrt((u - along) * (u - along) + across * across);
+}
+
+// The radius at which lines would fill their share of the surfaces around a pixel.
+fn roomy_radius(pixel: vec2i) -> f32 {
+    let t = fract((vec2f(pixel + frame.origin) + 0.5) / f32(inking.cell_size));
+    let centre = crowding_index(pixel);
+    var sum = vec2f(0.0);
+    for (var neighbour = 0; neighbour < 9; neighbour++) {
+        let step = vec2i(neighbour % 3, neighbour / 3) - 1;
+        // A quadratic B-spline, so that widths change smoothly from cell to cell.
+        let away = abs(vec2f(step) + 0.5 - t);
+        let weight = select(0.5 * (1.5 - away) * (1.5 - away), 0.75 - away * away, away < vec2f(0.5));
+        let at = centre + 2 * (step.y * inking.cell_columns + step.x);
+        sum += weight.x * weight.y * vec2f(f32(atomicLoad(&crowding[at])), f32(atomicLoad(&crowding[at + 1])));
+    }
+    // A line at a random angle has 4/pi crossings for each pixel of its length.
+    return 0.5 * INK_SHARE * 1.27 * sum.x / max(sum.y, 1e-3);
+}
+
+fn stroke_pixel(pixel: vec2i, own: u32) {
+    let pen = unpack_pen(textureLoad(pens, pixel, 0));
+    let segments = fit(pixel, own);
+    var radii = select(vec4f(0.0), pen.radii * inking.widest_radius, segments.drawn);
+    var opacity = pen.ink.a;
+    var shift = vec2f(0.0);
+
+    @if(THINNING || HAND_DRAWN) let look = parts[pen.part - 1u].material_and_look >> 16u;
+    @if(THINNING) {
+        let thinned = min(radii * f32(own >> 16u) / 255.0, vec4f(roomy_radius(pixel) * select(1.0, 2.0, pen.sided)));
+        let wanted = mix(radii, thinned, nibs[look].thinning);
+        radii = max(wanted, min(radii, vec4f(0.5 * THINNEST * frame.pixels_per_scaled)));
+        opacity *= max(dot(wanted, vec4f(1.0)) / max(dot(radii, vec4f(1.0)), 1e-9), FAINTEST);
+    }
+    @if(HAND_DRAWN) {
+        let at = vec2f(pixel + frame.origin) / inking.wavelength;
+        let hand = 1.5 * value_noise3(at, inking.drawing) + 0.5 * value_noise3(2.7 * at.yx, ~inking.drawing) - 1.0;
+        radii *= 1.0 + nibs[look].variation * clamp(1.4 * hand.z, -1.0, 1.0);
+        shift = hand.xy * nibs[look].wobble;
+    }
+
+    // Wide lines are scattered too, as far as the limit: that gives their cores the exact owner.
+    @if(FLOOD) seed_flood(pixel, pen, segments, radii, shift, opacity);
+    radii = min(radii, vec4f(inking.scatter_radius));
+    scatter(pixel, pen, segments, radii, shift, opacity);
+}
+
+fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2f, opacity: f32) {
+    let drawn = radii > vec4f(0.0);
+    let half_v = 0.5 * abs(segments.slope);
+    let x = vec4f(segments.v.xy, segments.u.zw);
+    let y = vec4f(segments.u.xy, segments.v.zw);
+    let reach_x = select(vec4f(-99.0), vec4f(half_v.xy, 0.5, 0.5) + radii + 0.48, drawn);
+    let reach_y = select(vec4f(-99.0), vec4f(0.5, 0.5, half_v.zw) + radii + 0.48, drawn);
+    let low = vec2f(-greatest(reach_x - x), -greatest(reach_y - y)) + shift;
+    let high = vec2f(greatest(reach_x + x), greatest(reach_y + y)) + shift;
+    let first = max(vec2i(ceil(low)), max(-pixel, vec2i(-15)));
+    let last = min(vec2i(floor(high)), min(frame.size - 1 - pixel, vec2i(15)));
+
+    var step = select(first, last + 1, first.x > last.x);
+    while step.y <= last.y {
+        var coverage = opacity * greatest(stroke_coverage(radii, distances(segments, vec2f(step) - shift)));
+        @if(HIDE_LINES) if coverage > 0.002 { coverage *= unhidden(pixel + step, pen, length(vec2f(step))); }
+        if coverage > 0.002 { atomicMax(&stroke_keys[pixel_index(pixel + step)], stroke_key(coverage, pen.depth, -step)); }
+        step = select(step + vec2i(1, 0), vec2i(first.x, step.y + 1), step.x == last.x);
+    }
+}
+
+@if(FLOOD)
+fn seed_flood(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2f, opacity: f32) {
+    let radius = greatest(radii);
+    if radius <= inking.scatter_radius { return; }
+    let widest = vec4f(radii == vec4f(radius));
+    let centre = vec2f(dot(widest, vec4f(segments.v.xy, segments.u.zw)), dot(widest, vec4f(segments.u.xy, segments.v.zw)));
+    let offset = pack2x16snorm((centre / dot(widest, vec4f(1.0)) + shift) / LONGEST_SEED_OFFSET);
+    let weight = pack2x16unorm(vec2f(radius / (2.0 * inking.widest_radius), opacity));
+    textureStore(seeds_out, pixel, vec4u(pack_pixel(pixel), offset, weight, bitcast<u32>(pen.depth)));
+}
+
+fn greatest(values: vec4f) -> f32 {
+    return max(max(values.x, values.y), max(values.z, values.w));
+}
+
+@compute @workgroup_size(64)
+fn stroke(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = atomicLoad(&suspects.count);
+    for (var slot = thread.x; slot < count; slot += groups.x * 64u) {
+        let pixel = unpack_pixel(suspects.pixels[slot]);
+        let own = crossings[pixel_index(pixel)];
+        if own != 0u { stroke_pixel(pixel, own); }
+    }
+}

@@ -1,0 +1,48 @@
+// Turns the candidates that survive culling into packed instance data and indirect draws.
+// A survivor's slot is the count of those before it in its run, so the order never varies.
+
+import package::frame::frame;
+import package::parts::{PART_MASK, parts};
+import package::survivors::{batch, candidates, survivors_before};
+
+struct Placement {
+    // The rows of view_from_vertices.
+    rows: array<vec4f, 3>,
+    id: u32,
+    unused: u32,
+    shape: vec2f,
+}
+
+struct IndirectDraw {
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    base_vertex: i32,
+    first_instance: u32,
+}
+
+@group(0) @binding(8) var<storage, read_write> placements: array<Placement>;
+@group(0) @binding(9) var<storage, read_write> indirect_draws: array<IndirectDraw>;
+
+@compute @workgroup_size(64)
+fn gather(@builtin(global_invocation_id) thread: vec3u) {
+    let index = batch.first + thread.x;
+    if index >= batch.end { return; }
+    let candidate = candidates[index];
+    var slot = index;
+    @if(FILTERED) {
+        let counted = survivors_before(candidate.run_start, index);
+        if candidate.ends_run != 0u { indirect_draws[candidate.ends_run - 1u].instance_count = counted.x + counted.y; }
+        if counted.y == 0u { return; }
+        slot = candidate.run_start + counted.x;
+    }
+    let part = parts[(candidate.id & PART_MASK) - 1u];
+    var world = transpose(mat3x4f(part.rows[0], part.rows[1], part.rows[2]));
+    // The eye goes before anything is rotated, which keeps precision far from the origin.
+    world[3] = (world[3] - frame.eye_high) - frame.eye_low;
+    let rows = transpose(frame.view_from_world * world);
+    // This also brings cofactors of any scale to about 1.
+    let normal_scale = sign(determinant(mat3x3f(world[0], world[1], world[2]))) / max(dot(world[0], world[0]), dot(world[1], world[1]));
+    let shape = vec2f(select(normal_scale, 1.0, normal_scale == 0.0), part.bulge);
+    placements[slot] = Placement(array(rows[0], rows[1], rows[2]), candidate.id, 0u, shape);
+}

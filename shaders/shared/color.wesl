@@ -1,0 +1,32 @@
+// Colour conversions.
+
+fn srgb_from_linear(linear: vec3f) -> vec3f {
+    let curved = 1.055 * pow(max(linear, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055;
+    return select(curved, linear * 12.92, linear <= vec3f(0.0031308));
+}
+
+fn linear_from_srgb(encoded: vec3f) -> vec3f {
+    let curved = pow((max(encoded, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));
+    return select(curved, encoded / 12.92, encoded <= vec3f(0.04045));
+}
+
+fn luminance(linear: vec3f) -> f32 {
+    return dot(linear, vec3f(0.2126, 0.7152, 0.0722));
+}
+
+fn largest(color: vec3f) -> f32 {
+    return max(color.r, max(color.g, color.b));
+}
+
+// Both premultiplied.
+fn over(top: vec4f, bottom: vec4f) -> vec4f {
+    return top + bottom * (1.0 - top.a);
+}
+
+fn premultiply(straight: vec4f) -> vec4f {
+    return vec4f(straight.rgb * straight.a, straight.a);
+}
+
+fn unpremultiply(color: vec4f) -> vec4f {
+    return vec4f(color.rgb / max(color.a, 1e-6), color.a);
+}

@@ -1,0 +1,69 @@
+// The edge pass's result: for each pixel, the strongest line over it and the pen that drew it.
+
+import package::frame::pixel_index;
+
+// What a pixel that owns an edge draws with.
+struct Pen {
+    // Linear colour and opacity.
+    ink: vec4f,
+    depth: f32,
+    part: u32,
+    // The low 10 bits of the part on the edge's other side.
+    other: u32,
+    // Whether the line keeps to one side of its edge.
+    sided: bool,
+    // For edges to the left, right, top and bottom, as shares of the widest line's radius.
+    radii: vec4f,
+}
+
+fn pack_pen(pen: Pen) -> vec4u {
+    let parts = pen.part | (pen.other << 21u) | (u32(pen.sided) << 31u);
+    // Square roots keep dark inks and thin lines precise in 8 bits.
+    return vec4u(pack4x8unorm(sqrt(pen.ink)), bitcast<u32>(pen.depth), parts, pack4x8unorm(sqrt(pen.radii)));
+}
+
+fn unpack_pen(bits: vec4u) -> Pen {
+    let ink = unpack4x8unorm(bits.x);
+    let radii = unpack4x8unorm(bits.w);
+    return Pen(ink * ink, bitcast<f32>(bits.y), bits.z & 0x1fffffu, (bits.z >> 21u) & 1023u, bits.z >= 0x80000000u, radii * radii);
+}
+
+// Ordered so that the greatest wins: by coverage, then by nearness. The low 10 bits lead to the
+// pen's pixel, up to 15 away on each axis; 0 there means that the flood knows the way.
+fn stroke_key(coverage: f32, depth: f32, to_pen: vec2i) -> u32 {
+    let nearness = (max(bitcast<u32>(depth), 0x30000000u) - 0x30000000u) >> 14u;
+    let way = vec2u(to_pen + 16);
+    return (u32(coverage * 255.0 + 0.5) << 24u) | (min(nearness, 0x3fffu) << 10u) | (way.y << 5u) | way.x;
+}
+
+const BY_FLOOD = vec2i(-16);
+
+@if(BLENDED) @group(3) @binding(4) var<storage> strokes: array<u32>;
+@if(BLENDED) @group(3) @binding(5) var pens: texture_2d<u32>;
+@if(BLENDED) @group(3) @binding(6) var flooded: texture_2d<u32>;
+@if(!BLENDED) @group(0) @binding(20) var<storage> strokes: array<u32>;
+@if(!BLENDED) @group(0) @binding(21) var pens: texture_2d<u32>;
+@if(!BLENDED) @group(0) @binding(22) var flooded: texture_2d<u32>;
+
+struct Stroke {
+    ink: vec3f,
+    coverage: f32,
+    depth: f32,
+}
+
+fn unpack_pixel(bits: u32) -> vec2i {
+    return vec2i(vec2u(bits & 0xffffu, bits >> 16u));
+}
+
+fn pack_pixel(pixel: vec2i) -> u32 {
+    return u32(pixel.x) | (u32(pixel.y) << 16u);
+}
+
+fn line_at(pixel: vec2i) -> Stroke {
+    let key = strokes[pixel_index(pixel)];
+    if key == 0u { return Stroke(); }
+    var source = pixel + vec2i(vec2u(key, key >> 5u) & vec2u(31u)) - 16;
+    @if(FLOOD) if (key & 1023u) == 0u { source = unpack_pixel(textureLoad(flooded, pixel, 0).x); }
+    let pen = unpack_pen(textureLoad(pens, source, 0));
+    return Stroke(pen.ink.rgb, f32(key >> 24u) / 255.0, pen.depth);
+}

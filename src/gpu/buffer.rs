@@ -1,0 +1,61 @@
+//! Buffers that grow to what a frame needs, and stay that large.
+
+use bytemuck::Pod;
+use wgpu::BufferUsages;
+
+use super::{Context, RenderError};
+
+pub(crate) struct Stretchy {
+    /// Also names the contents in the error for too many of them.
+    label: &'static str,
+    usage: BufferUsages,
+    buffer: Option<wgpu::Buffer>,
+}
+
+impl Stretchy {
+    /// A storage buffer, which may have other uses too.
+    pub fn new(label: &'static str, usage: BufferUsages) -> Self {
+        Self { label, usage: usage | BufferUsages::STORAGE | BufferUsages::COPY_DST, buffer: None }
+    }
+
+    /// The buffer, with room for `count` of `T`. Growing loses its contents.
+    pub fn reserve<T>(&mut self, context: &Context, count: usize) -> Result<wgpu::Buffer, RenderError> {
+        RenderError::check_limit(self.label, count as u64, context.largest_storage() / size_of::<T>() as u64)?;
+        let bytes = (count.max(1) * size_of::<T>()) as u64;
+        if self.buffer.as_ref().is_some_and(|buffer| buffer.size() < bytes) {
+            self.buffer = None;
+        }
+        // The slack keeps a count that drifts from frame to frame from making buffers.
+        let size = (bytes + bytes / 2).next_multiple_of(4096).min(context.largest_storage());
+        Ok(self.buffer.get_or_insert_with(|| context.buffer(self.label, size, self.usage)).clone())
+    }
+}
+
+const BLOCK_BYTES: usize = 1024;
+
+/// A buffer whose contents are kept on the CPU too, so that only the stretch that changed is sent.
+pub(crate) struct Mirror<T> {
+    buffer: Stretchy,
+    sent: Vec<T>,
+}
+
+impl<T: Pod> Mirror<T> {
+    pub fn new(label: &'static str, usage: BufferUsages) -> Self {
+        Self { buffer: Stretchy::new(label, usage), sent: Vec::new() }
+    }
+
+    pub fn upload(&mut self, context: &Context, items: Vec<T>) -> Result<wgpu::Buffer, RenderError> {
+        let buffer = self.buffer.reserve::<T>(context, items.len())?;
+        let (new, old): (&[u8], &[u8]) = (bytemuck::cast_slice(&items), bytemuck::cast_slice(&self.sent));
+        let mut changed = 0..new.len();
+        if new.len() == old.len() {
+            let differs = || new.chunks(BLOCK_BYTES).zip(old.chunks(BLOCK_BYTES)).map(|(new, old)| new != old);
+            let blocks =
+                differs().position(|d| d).map_or(0..0, |first| first..differs().rposition(|d| d).unwrap_or(first) + 1);
+            changed = blocks.start * BLOCK_BYTES..(blocks.end * BLOCK_BYTES).min(new.len());
+        }
+        context.write(&buffer, changed.start as u64, &new[changed]);
+        self.sent = items;
+        Ok(buffer)
+    }
+}

@@ -1,0 +1,221 @@
+//! Records one frame. Passes offer resources under the names that shaders declare them by, and
+//! each kernel is bound to just the ones that its variant uses.
+
+use bytemuck::Pod;
+use glam::UVec2;
+use rustc_hash::FxHashMap;
+use wgpu::BufferUsages;
+
+use super::{Context, Raster, timer::Timer};
+use crate::shader::Program;
+
+const UNIFORM_PAGE_BYTES: usize = 32 << 10;
+
+#[derive(Clone)]
+pub(crate) enum Resource {
+    Buffer { buffer: wgpu::Buffer, offset: u64, size: Option<wgpu::BufferSize> },
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl Resource {
+    fn binding(&self) -> wgpu::BindingResource<'_> {
+        match self {
+            Self::Buffer { buffer, offset, size } => {
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: *offset, size: *size })
+            }
+            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        }
+    }
+}
+
+impl From<&wgpu::Buffer> for Resource {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Self::Buffer { buffer: buffer.clone(), offset: 0, size: None }
+    }
+}
+
+impl From<&wgpu::TextureView> for Resource {
+    fn from(view: &wgpu::TextureView) -> Self {
+        Self::Texture(view.clone())
+    }
+}
+
+impl From<&wgpu::Sampler> for Resource {
+    fn from(sampler: &wgpu::Sampler) -> Self {
+        Self::Sampler(sampler.clone())
+    }
+}
+
+impl Context {
+    /// Binds `resources` to the numbers from 0 up.
+    pub fn bind_group(&self, layout: &wgpu::BindGroupLayout, resources: &[Resource]) -> wgpu::BindGroup {
+        self.numbered_group(layout, (0..).zip(resources))
+    }
+
+    fn numbered_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl Iterator<Item = (u32, &'a Resource)>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = resources
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.binding() })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+}
+
+/// What a recorder keeps from frame to frame.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    uniform_pages: Vec<wgpu::Buffer>,
+    pub timer: Option<Timer>,
+}
+
+pub(crate) struct Recorder<'a> {
+    pub context: &'a Context,
+    scratch: &'a mut Scratch,
+    encoder: wgpu::CommandEncoder,
+    offered: FxHashMap<&'static str, Resource>,
+    uniforms: Vec<u8>,
+}
+
+impl Scratch {
+    pub fn set_timing(&mut self, context: &Context, wanted: bool) {
+        let possible = context.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        self.timer = (wanted && possible).then(|| self.timer.take().unwrap_or_else(|| Timer::new(context)));
+    }
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(context: &'a Context, scratch: &'a mut Scratch) -> Self {
+        scratch.timer.iter_mut().for_each(Timer::restart);
+        let encoder = context.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("inkpass") });
+        Self { context, scratch, encoder, offered: FxHashMap::default(), uniforms: Vec::new() }
+    }
+
+    pub fn offer(&mut self, name: &'static str, resource: impl Into<Resource>) {
+        self.offered.insert(name, resource.into());
+    }
+
+    pub fn offered(&self, name: &str) -> Option<Resource> {
+        self.offered.get(name).cloned()
+    }
+
+    /// A uniform that lasts for this frame. All of them are sent in one write.
+    pub fn uniform<T: Pod>(&mut self, value: &T) -> Resource {
+        let mut start =
+            self.uniforms.len().next_multiple_of(self.context.limits.min_uniform_buffer_offset_alignment as usize);
+        let size = size_of::<T>().next_multiple_of(16);
+        if start % UNIFORM_PAGE_BYTES + size > UNIFORM_PAGE_BYTES {
+            start = start.next_multiple_of(UNIFORM_PAGE_BYTES);
+        }
+        self.uniforms.resize(start + size, 0);
+        self.uniforms[start..][..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(value));
+        let (pages, page) = (&mut self.scratch.uniform_pages, start / UNIFORM_PAGE_BYTES);
+        if page == pages.len() {
+            pages.push(self.context.buffer(
+                "uniforms",
+                UNIFORM_PAGE_BYTES as u64,
+                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            ));
+        }
+        Resource::Buffer {
+            buffer: pages[page].clone(),
+            offset: (start % UNIFORM_PAGE_BYTES) as u64,
+            size: wgpu::BufferSize::new(size as u64),
+        }
+    }
+
+    pub fn offer_uniform<T: Pod>(&mut self, name: &'static str, value: &T) {
+        let uniform = self.uniform(value);
+        self.offer(name, uniform);
+    }
+
+    /// Zeroes the first `words` of a buffer, and offers it.
+    pub fn offer_zeroed(&mut self, name: &'static str, buffer: &wgpu::Buffer, words: usize) {
+        self.encoder.clear_buffer(buffer, 0, Some(4 * words as u64));
+        self.offer(name, buffer);
+    }
+
+    /// Runs a kernel over `groups` workgroups. Its time counts towards `label`.
+    pub fn dispatch(&mut self, label: &'static str, program: &Program, groups: UVec2) {
+        let kernel = self.context.kernel(program);
+        let resources = self.bind_by_name(&kernel.pipeline.get_bind_group_layout(0), &kernel.bindings);
+        let timestamp_writes =
+            self.scratch.timer.as_mut().and_then(|timer| timer.next(label)).map(|(query_set, first)| {
+                wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(first),
+                    end_of_pass_write_index: Some(first + 1),
+                }
+            });
+        let mut pass =
+            self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
+        pass.set_pipeline(&kernel.pipeline);
+        pass.set_bind_group(0, &resources, &[]);
+        pass.dispatch_workgroups(groups.x, groups.y, 1);
+    }
+
+    /// Depth without a load operation is read-only.
+    pub fn render_pass(
+        &mut self,
+        label: &'static str,
+        colors: &[wgpu::RenderPassColorAttachment<'_>],
+        depth: Option<(&wgpu::TextureView, Option<wgpu::LoadOp<f32>>)>,
+    ) -> wgpu::RenderPass<'static> {
+        let timestamp_writes =
+            self.scratch.timer.as_mut().and_then(|timer| timer.next(label)).map(|(query_set, first)| {
+                wgpu::RenderPassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(first),
+                    end_of_pass_write_index: Some(first + 1),
+                }
+            });
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: &colors.iter().cloned().map(Some).collect::<Vec<_>>(),
+            depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: load.map(|load| wgpu::Operations { load, store: wgpu::StoreOp::Store }),
+                stencil_ops: None,
+            }),
+            timestamp_writes,
+            ..Default::default()
+        };
+        self.encoder.begin_render_pass(&descriptor).forget_lifetime()
+    }
+
+    /// Draws one triangle over all of a target.
+    pub fn full_screen(
+        &mut self,
+        label: &'static str,
+        raster: &Raster,
+        target: wgpu::RenderPassColorAttachment<'_>,
+        depth: Option<&wgpu::TextureView>,
+    ) {
+        let compiled = self.context.raster(raster);
+        let resources = self.bind_by_name(&compiled.pipeline.get_bind_group_layout(0), &compiled.bindings);
+        let mut pass = self.render_pass(label, &[target], depth.map(|depth| (depth, Some(wgpu::LoadOp::Clear(0.0)))));
+        pass.set_pipeline(&compiled.pipeline);
+        pass.set_bind_group(0, &resources, &[]);
+        pass.draw(0..3, 0..1);
+    }
+
+    pub fn submit(mut self) -> wgpu::SubmissionIndex {
+        for (page, bytes) in self.scratch.uniform_pages.iter().zip(self.uniforms.chunks(UNIFORM_PAGE_BYTES)) {
+            self.context.write(page, 0, bytes);
+        }
+        if let Some(timer) = &self.scratch.timer {
+            timer.resolve(&mut self.encoder);
+        }
+        self.context.pool().end_frame();
+        self.context.queue.submit([self.encoder.finish()])
+    }
+
+    fn bind_by_name(&self, layout: &wgpu::BindGroupLayout, bindings: &[(String, u32)]) -> wgpu::BindGroup {
+        let find = |name: &str| self.offered.get(name).unwrap_or_else(|| panic!("no pass offered `{name}`"));
+        self.context.numbered_group(layout, bindings.iter().map(|(name, number)| (*number, find(name))))
+    }
+}

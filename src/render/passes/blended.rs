@@ -1,0 +1,52 @@
+//! See-through surfaces, back to front, into a layer that goes over the lines.
+
+use glam::Vec4;
+use wgpu::{BlendState, ColorTargetState, TextureFormat};
+
+use super::{ColorLayer, cel::lit_features};
+use crate::{
+    gpu::Recorder,
+    render::{
+        drawing::{Geometry, Stage},
+        lights::Lit,
+    },
+    shader::Features,
+};
+
+const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+
+/// `layers` says what the edge pass drew.
+pub(in crate::render) fn run(
+    recorder: &mut Recorder<'_>,
+    geometry: &Geometry<'_>,
+    depth: &wgpu::TextureView,
+    lit: &Lit,
+    layers: Features,
+) -> Features {
+    if geometry.list.blended.runs.is_empty() {
+        return Features::empty();
+    }
+    let layer = ColorLayer::new(recorder.context, geometry.plan, ["blended", "blended samples"], FORMAT);
+    recorder.offer("blended", &layer.resolved);
+    let stage = Stage {
+        module: "cel",
+        features: &|batch| lit_features(geometry, batch, lit) | (layers & (Features::LINES | Features::FLOOD)),
+        groups: 4,
+        // Strictly, so that a surface's solid core is not drawn again.
+        compare: wgpu::CompareFunction::Greater,
+        writes_depth: |batch| batch.writes_depth,
+        culls_faces: true,
+        samples: geometry.plan.samples,
+        targets: [
+            Some(ColorTargetState { blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..FORMAT.into() }),
+            None,
+        ],
+    };
+    let projection = geometry.view_group(recorder, geometry.plan.clip_from_view(), Vec4::ZERO);
+    let lighting = lit.bind_group(recorder, &geometry.resident.layouts);
+    let mut pass = recorder.render_pass("blended", &[layer.attachment()], Some((depth, Some(wgpu::LoadOp::Load))));
+    pass.set_bind_group(0, &projection, &[]);
+    pass.set_bind_group(3, &lighting, &[]);
+    geometry.draw(recorder.context, &mut pass, &stage, &geometry.list.blended, false);
+    Features::BLEND_LAYER
+}

@@ -1,0 +1,96 @@
+//! The cel pass: forward shading on the pre-pass's depth, which also gives each surface's ink.
+
+use glam::Vec4;
+use wgpu::{ColorTargetState, ColorWrites, CompareFunction, LoadOp, TextureFormat};
+
+use super::{ColorLayer, attach, ground::Ground};
+use crate::{
+    gpu::{Recorder, TextureShape},
+    render::{
+        Pass,
+        drawing::{Geometry, Stage, shape_features},
+        lights::Lit,
+        resident::Batch,
+    },
+    shader::Features,
+};
+
+const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+
+/// The features that shade a batch under a frame's lighting.
+pub(super) fn lit_features(geometry: &Geometry<'_>, batch: &Batch, lit: &Lit) -> Features {
+    let receives = geometry.resident.looks[batch.look].style.shadow.receive;
+    let centroid = Features::CENTROID_UV.when(geometry.plan.samples > 1 && batch.features.contains(Features::BASE_MAP));
+    (batch.features - Features::CUT_OUT) | (lit.features - Features::SHADOWS.when(!receives)) | centroid
+}
+
+pub(in crate::render) fn run(
+    recorder: &mut Recorder<'_>,
+    geometry: &Geometry<'_>,
+    depth: &wgpu::TextureView,
+    lit: &Lit,
+    ground: Option<&Ground>,
+    with_ink: bool,
+) -> Features {
+    let (context, plan) = (recorder.context, geometry.plan);
+    if !plan.has_cel_pass() {
+        return Features::empty();
+    }
+    let color = ColorLayer::new(context, plan, ["shaded", "shaded samples"], FORMAT);
+    let inks = with_ink.then(|| context.target("inks", TextureShape::attachment(plan.size(), FORMAT, plan.samples)));
+    recorder.offer("shaded", &color.resolved);
+    inks.iter().for_each(|inks| recorder.offer("inks", inks));
+
+    let stage = Stage {
+        module: "cel",
+        features: &|batch| {
+            let all = lit_features(geometry, batch, lit);
+            let base = Features::BASE_MAP
+                | Features::COLORS
+                | Features::MORE_UVS
+                | Features::UV_TRANSFORM
+                | Features::CENTROID_UV;
+            Features::INK.when(with_ink)
+                | match plan.pass {
+                    Pass::Albedo => (all & base) | Features::UNLIT | Features::ALBEDO,
+                    Pass::Edges => (all & (base | Features::HULL)) | Features::UNLIT | Features::HULL_MASK,
+                    _ => all,
+                }
+        },
+        groups: 4,
+        // The pre-pass has cut out what is to be cut, so this pass never discards.
+        compare: CompareFunction::Equal,
+        writes_depth: |_| false,
+        culls_faces: true,
+        samples: plan.samples,
+        targets: [Some(FORMAT.into()), with_ink.then(|| FORMAT.into())],
+    };
+    let flat = ground.map(|ground| geometry.view_group(recorder, ground.clip_from_view, ground.color));
+    let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
+    let lighting = lit.bind_group(recorder, &geometry.resident.layouts);
+    // Ink is read only where a surface was drawn, so it needs no clearing.
+    let attachments: Vec<_> =
+        [color.attachment()].into_iter().chain(inks.iter().map(|inks| attach(inks, LoadOp::Load))).collect();
+    let mut pass = recorder.render_pass("cel", &attachments, Some((depth, None)));
+
+    if let Some(flat) = &flat {
+        let ground_stage = Stage {
+            module: "ground",
+            features: &|batch| shape_features(batch, plan.msaa()) | (batch.features & Features::SCREENTONE),
+            groups: 3,
+            compare: CompareFunction::Always,
+            culls_faces: false,
+            targets: [
+                Some(FORMAT.into()),
+                with_ink.then(|| ColorTargetState { write_mask: ColorWrites::empty(), ..FORMAT.into() }),
+            ],
+            ..stage
+        };
+        pass.set_bind_group(0, flat, &[]);
+        geometry.draw(context, &mut pass, &ground_stage, &geometry.list.ground, false);
+    }
+    pass.set_bind_group(0, &projection, &[]);
+    pass.set_bind_group(3, &lighting, &[]);
+    geometry.draw(context, &mut pass, &stage, &geometry.list.solid(), geometry.list.tests_occlusion);
+    Features::SHADED
+}

@@ -1,0 +1,216 @@
+//! The edge pass: find, trace, stroke and, for wide lines, flood. See `shaders/edges/`.
+
+use glam::{IVec2, UVec2, Vec2, Vec4};
+use wgpu::{BufferUsages, TextureFormat};
+
+use crate::{
+    Style,
+    gpu::{Mirror, Recorder, RenderError, Stretchy, TextureShape, gpu_struct},
+    render::{
+        Plan,
+        resident::{GpuLook, Resident},
+    },
+    shader::{Features, Program},
+    style::{LineAlign, LineUnit},
+};
+
+/// Up to this radius in pixels, drawing each segment directly is cheaper than a flood.
+const SCATTER_RADIUS: f32 = 7.0;
+/// How far a stroke's key can point to its pen.
+const KEY_REACH: f32 = 15.0;
+/// Lines in world units stop growing at this width, in pixels at 720 high.
+const WIDEST_WORLD_LINE: f32 = 64.0;
+/// The side of a crowding cell, in pixels at 720 high.
+const CROWDING_CELL: f32 = 16.0;
+
+gpu_struct! {
+    struct Inking {
+        depth_gap: f32,
+        crease_cosine: f32,
+        widest_radius: f32,
+        scatter_radius: f32,
+        wavelength: f32,
+        drawing: i32,
+        side: f32,
+        cell_size: i32,
+        first_cell: IVec2,
+        cell_columns: i32,
+        cell_rows: i32,
+    }
+}
+
+gpu_struct! {
+    struct Nib {
+        widths: Vec4,
+        unit: Vec2,
+        outer_width: f32,
+        thinning: f32,
+        variation: f32,
+        wobble: f32,
+        _padding: Vec2,
+    }
+}
+
+/// The lines of every look, in a frame's pixels.
+pub(in crate::render) struct Inks {
+    nibs: Vec<Nib>,
+    inking: Inking,
+    features: Features,
+    wobble: f32,
+}
+
+impl Inks {
+    pub fn new(plan: &Plan, style: &Style, resident: &Resident) -> Self {
+        let nibs: Vec<Nib> = resident.looks.iter().filter(|_| plan.has_lines()).map(|look| nib(plan, look)).collect();
+        let most = |value: &dyn Fn(&Nib) -> f32| nibs.iter().map(value).fold(0.0, f32::max);
+        let sided = style.line.align != LineAlign::Center && !style.pixel.enabled;
+        let widest = most(&|nib| match nib.widths.max_element().max(nib.outer_width) {
+            width if width > 0.0 && nib.unit.y > 0.0 => WIDEST_WORLD_LINE * plan.pixels_per_scaled(),
+            width => width * nib.unit.x,
+        });
+        let widest_radius = (widest * if sided { 1.0 } else { 0.5 }).min(plan.full_pixels().max_element() / 2.0);
+        let (wobble, variation) = (most(&|nib| nib.wobble), most(&|nib| nib.variation));
+        let scatter_radius = SCATTER_RADIUS.min(KEY_REACH - 2.0 - wobble).max(0.0);
+        // A step must also stand out from what one pixel's slope can be, or small pictures find false ones.
+        let depth_gap = style.line.depth_gap.max(2.2 * plan.supersampling as f32 / plan.full_pixels().y);
+        let inking = Inking {
+            depth_gap,
+            crease_cosine: style.line.crease_angle.to_radians().cos(),
+            widest_radius,
+            scatter_radius,
+            wavelength: style.line.wavelength * plan.pixels_per_scaled(),
+            drawing: (plan.time * f64::from(style.line.redraws) + 1e-6).floor() as i32,
+            side: if style.line.align == LineAlign::Inside { -1.0 } else { 1.0 },
+            cell_size: ((CROWDING_CELL * plan.pixels_per_scaled() / 8.0).round() as i32).clamp(1, 16) * 8,
+            ..Inking::default()
+        };
+        let features = if style.pixel.enabled {
+            Features::CRISP
+        } else {
+            Features::THINNING.when(most(&|nib| nib.thinning) > 0.0)
+                | Features::HAND_DRAWN.when(wobble + variation > 0.0)
+                | Features::FLOOD.when(widest_radius * (1.0 + variation) > scatter_radius)
+                | Features::SIDED.when(sided)
+                | Features::HIDE_LINES
+        };
+        Self { nibs, inking, features, wobble }
+    }
+
+    pub fn are_drawn(&self) -> bool {
+        self.inking.widest_radius > 0.0
+    }
+
+    /// How far from a pixel things can change its lines.
+    pub fn reach_pixels(&self) -> f32 {
+        let crowding = if self.features.contains(Features::THINNING) { 2 * self.inking.cell_size } else { 0 };
+        let varied = if self.features.contains(Features::HAND_DRAWN) { 2.0 } else { 1.0 };
+        if self.are_drawn() { varied * self.inking.widest_radius + self.wobble + crowding as f32 + 6.0 } else { 0.0 }
+    }
+}
+
+fn nib(plan: &Plan, look: &GpuLook) -> Nib {
+    let line = &look.style.line;
+    if !look.allows_lines() || (look.is_mtoon && !line.on_mtoon) {
+        return Nib::default();
+    }
+    let [outer_width, inner, crease, object, material] =
+        line.kinds().map(|kind| if kind.enabled { line.width.unwrap_or(kind.width * line.scale) } else { 0.0 });
+    Nib {
+        widths: Vec4::new(inner, crease, object, material),
+        outer_width,
+        unit: match line.width.map_or(line.unit, |_| LineUnit::Pixel) {
+            LineUnit::Scaled => Vec2::X * plan.pixels_per_scaled(),
+            LineUnit::Pixel => Vec2::X * plan.pixels_per_output(),
+            LineUnit::Height => Vec2::X * plan.full_pixels().y,
+            LineUnit::World => Vec2::Y,
+        },
+        thinning: f32::from(line.thinning && line.width.is_none()),
+        variation: if line.width.is_none() { line.variation } else { 0.0 },
+        wobble: line.wobble * plan.pixels_per_scaled(),
+        ..Nib::default()
+    }
+}
+
+pub(in crate::render) struct Edges {
+    nibs: Mirror<Nib>,
+    suspects: Stretchy,
+    crossings: Stretchy,
+    strokes: Stretchy,
+    crowding: Stretchy,
+}
+
+impl Edges {
+    pub fn new() -> Self {
+        let [suspects, crossings, strokes, crowding] =
+            ["offscreen pixels"; 4].map(|label| Stretchy::new(label, BufferUsages::empty()));
+        Self { nibs: Mirror::new("looks", BufferUsages::empty()), suspects, crossings, strokes, crowding }
+    }
+
+    /// Gives the features with which later passes read the lines.
+    pub fn run(&mut self, recorder: &mut Recorder<'_>, plan: &Plan, inks: &Inks) -> Result<Features, RenderError> {
+        if !inks.are_drawn() {
+            return Ok(Features::empty());
+        }
+        let (context, pixels) = (recorder.context, plan.size().element_product() as usize);
+        let first_cell = plan.region.origin.as_ivec2() / inks.inking.cell_size - 1;
+        let cells = plan.region.end().as_ivec2() / inks.inking.cell_size + 2 - first_cell;
+        let cell_words = 2 * cells.element_product() as usize;
+        let strokes = self.strokes.reserve::<u32>(context, pixels)?;
+        let seeds =
+            |name: &'static str| context.target(name, TextureShape::storage(plan.size(), TextureFormat::Rgba32Uint));
+        let pens = seeds("pens");
+        recorder
+            .offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, cell_rows: cells.y, ..inks.inking });
+        recorder.offer("nibs", &self.nibs.upload(context, inks.nibs.clone())?);
+        recorder.offer_zeroed("suspects", &self.suspects.reserve::<u32>(context, pixels + 1)?, 1);
+        recorder.offer_zeroed("crossings", &self.crossings.reserve::<u32>(context, pixels)?, pixels);
+        recorder.offer_zeroed("crowding", &self.crowding.reserve::<u32>(context, cell_words)?, cell_words);
+        recorder.offer_zeroed("stroke_keys", &strokes, pixels);
+        recorder.offer("strokes", &strokes);
+        recorder.offer("pens_out", &pens);
+        recorder.offer("pens", &pens);
+
+        let kernel = |module: &'static str, name: &'static str, used: Features| {
+            Program::kernel(module, name, plan.msaa() | (inks.features & used))
+        };
+        // Each thread takes a few suspects, so their number need not come back to the CPU.
+        let over_suspects = UVec2::new((pixels as u32 / 512).clamp(1, 65_535), 1);
+        recorder.dispatch(
+            "edges: find",
+            &kernel("find", "find", Features::THINNING),
+            (plan.size() + UVec2::new(31, 63)) / UVec2::new(32, 64),
+        );
+        recorder.dispatch(
+            "edges: trace",
+            &kernel("trace", "trace", Features::THINNING | Features::SIDED | Features::CRISP),
+            over_suspects,
+        );
+        if inks.features.contains(Features::CRISP) {
+            return Ok(Features::LINES);
+        }
+        if !inks.features.contains(Features::FLOOD) {
+            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
+            return Ok(Features::LINES);
+        }
+
+        let mut floods = [seeds("flood"), seeds("flood back")];
+        let over_pixels = (plan.size() + 7) / 8;
+        recorder.offer("seeds_out", &floods[0]);
+        recorder.dispatch("edges: flood", &kernel("flood", "drain", Features::empty()), over_pixels);
+        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
+        let reach = (inks.reach_pixels()
+            - 2.0 * inks.inking.cell_size as f32 * f32::from(inks.features.contains(Features::THINNING))
+            - 4.0) as u32;
+        // The last jump is made twice, which mends most of what the long ones missed.
+        for jump in (0..=reach.max(1).ilog2()).rev().map(|power| 1_i32 << power).chain([1]) {
+            recorder.offer_uniform("jump", &jump);
+            recorder.offer("flooded", &floods[0]);
+            recorder.offer("seeds_out", &floods[1]);
+            recorder.dispatch("edges: flood", &kernel("flood", "flood", Features::empty()), over_pixels);
+            floods.swap(0, 1);
+        }
+        recorder.offer("flooded", &floods[0]);
+        recorder.dispatch("edges: flood", &kernel("flood", "settle", Features::SIDED), over_pixels);
+        Ok(Features::LINES | Features::FLOOD)
+    }
+}

@@ -1,0 +1,128 @@
+//! Gathers candidates into instance data, keeping only those that may be seen. See `occlusion.wesl`.
+
+use std::ops::Range;
+
+use glam::UVec2;
+use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
+
+use crate::{
+    gpu::{Mirror, Recorder, RenderError, Stretchy, gpu_struct},
+    render::{
+        Plan,
+        draw_list::{Candidate, DrawList},
+        drawing::draw_of,
+        resident::Resident,
+    },
+    shader::{Features, Program},
+};
+
+/// One bit for each value of `seen_bit`.
+const SEEN_WORDS: usize = (1 << 21) / 32;
+const PYRAMID_LEVELS: usize = 3;
+
+gpu_struct! {
+    struct Batch {
+        first: u32,
+        end: u32,
+        bits: u32,
+    }
+}
+
+pub(in crate::render) struct Culling {
+    candidates: Mirror<Candidate>,
+    indirect_draws: Mirror<DrawIndexedIndirectArgs>,
+    placements: Stretchy,
+    survivors: Stretchy,
+    pyramid: Stretchy,
+    seen: Stretchy,
+}
+
+pub(in crate::render) struct Gathered {
+    pub placements: wgpu::Buffer,
+    pub indirect_draws: wgpu::Buffer,
+}
+
+impl Culling {
+    pub fn new() -> Self {
+        Self {
+            candidates: Mirror::new("pieces in view", BufferUsages::empty()),
+            indirect_draws: Mirror::new("draws", BufferUsages::INDIRECT),
+            placements: Stretchy::new("pieces in view", BufferUsages::VERTEX),
+            survivors: Stretchy::new("words of culling bits", BufferUsages::empty()),
+            pyramid: Stretchy::new("cells of depth", BufferUsages::empty()),
+            seen: Stretchy::new("words of seen ids", BufferUsages::empty()),
+        }
+    }
+
+    /// Sends the candidates, and gathers all that are not tested for occlusion.
+    pub fn gather(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        resident: &Resident,
+        list: &mut DrawList,
+    ) -> Result<Gathered, RenderError> {
+        let (context, count, solid) = (recorder.context, list.candidates.len(), list.solid());
+        let tested = &list.runs[if list.tests_occlusion { solid.runs } else { 0..0 }];
+        let gathered = Gathered {
+            placements: self.placements.reserve::<[u8; 64]>(context, count)?,
+            indirect_draws: self
+                .indirect_draws
+                .upload(context, tested.iter().map(|run| draw_of(resident, run)).collect())?,
+        };
+        recorder.offer("candidates", &self.candidates.upload(context, std::mem::take(&mut list.candidates))?);
+        recorder.offer("placements", &gathered.placements);
+        recorder.offer("indirect_draws", &gathered.indirect_draws);
+
+        let program = Program::kernel("gather", "gather", Features::empty());
+        if list.tests_occlusion {
+            // One set of bits for the pre-pass, and one for the cel pass.
+            let words = 2 * bit_words(list) as usize;
+            recorder.offer_zeroed("survivors", &self.survivors.reserve::<u32>(context, words)?, words);
+            over_candidates(recorder, &program, list.waves[0].candidates.clone(), 0);
+            over_candidates(recorder, &program, solid.candidates.end..count as u32, 0);
+        } else {
+            over_candidates(recorder, &program, 0..count as u32, 0);
+        }
+        Ok(gathered)
+    }
+
+    /// Keeps those of a wave that the depth so far does not hide.
+    pub fn keep_unhidden(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        plan: &Plan,
+        wave: Range<u32>,
+    ) -> Result<(), RenderError> {
+        let words = PYRAMID_LEVELS * (plan.size() / 4 + 1).element_product() as usize;
+        recorder.offer_zeroed("pyramid", &self.pyramid.reserve::<u32>(recorder.context, words)?, words);
+        recorder.dispatch("cull", &Program::kernel("occlusion", "reduce", plan.msaa()), (plan.size() + 31) / 32);
+        filter(recorder, "test_depth", wave, 0);
+        Ok(())
+    }
+
+    /// Keeps the solid candidates whose ids the finished pre-pass shows.
+    pub fn keep_seen(&mut self, recorder: &mut Recorder<'_>, plan: &Plan, list: &DrawList) -> Result<(), RenderError> {
+        recorder.offer_zeroed("seen", &self.seen.reserve::<u32>(recorder.context, SEEN_WORDS)?, SEEN_WORDS);
+        recorder.dispatch("cull", &Program::kernel("occlusion", "mark_seen", plan.msaa()), (plan.size() + 31) / 32);
+        filter(recorder, "test_seen", list.solid().candidates, bit_words(list));
+        Ok(())
+    }
+}
+
+fn bit_words(list: &DrawList) -> u32 {
+    list.solid().candidates.end / 32 + 1
+}
+
+fn filter(recorder: &mut Recorder<'_>, test: &'static str, candidates: Range<u32>, bits: u32) {
+    over_candidates(recorder, &Program::kernel("occlusion", test, Features::empty()), candidates.clone(), bits);
+    over_candidates(recorder, &Program::kernel("gather", "gather", Features::FILTERED), candidates, bits);
+}
+
+fn over_candidates(recorder: &mut Recorder<'_>, program: &Program, candidates: Range<u32>, bits: u32) {
+    const PER_DISPATCH: u32 = 64 * 65_535;
+    for first in candidates.clone().step_by(PER_DISPATCH as usize) {
+        let end = candidates.end.min(first + PER_DISPATCH);
+        recorder.offer_uniform("batch", &Batch { first, end, bits });
+        recorder.dispatch("cull", program, UVec2::new((end - first).div_ceil(64), 1));
+    }
+}

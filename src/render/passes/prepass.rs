@@ -1,0 +1,58 @@
+//! The depth pre-pass: reversed-Z depth, with each sample's id and normal.
+
+use glam::Vec4;
+use wgpu::{LoadOp, TextureFormat};
+
+use super::{CLEAR, attach};
+use crate::{
+    gpu::{Recorder, RenderError, TextureShape},
+    render::drawing::{DEPTH_FORMAT, Geometry, Stage, shape_features},
+    shader::Features,
+};
+
+/// Two channels of id and two of normal. No 32-bit integer format is sure to multisample.
+const SURFACE_FORMAT: TextureFormat = TextureFormat::Rgba16Uint;
+
+/// Gives the depth target.
+pub(in crate::render) fn run(
+    recorder: &mut Recorder<'_>,
+    geometry: &mut Geometry<'_>,
+) -> Result<wgpu::TextureView, RenderError> {
+    let (context, plan) = (recorder.context, geometry.plan);
+    let depth = context.target("depth", TextureShape::attachment(plan.size(), DEPTH_FORMAT, plan.samples));
+    let surfaces = context.target("surfaces", TextureShape::attachment(plan.size(), SURFACE_FORMAT, plan.samples));
+    recorder.offer("depths", &depth);
+    recorder.offer("surfaces", &surfaces);
+
+    let sampling = plan.msaa() | Features::DATA_PASS.when(plan.is_data_pass());
+    let stage = Stage {
+        module: "prepass",
+        features: &|batch| {
+            shape_features(batch, sampling) | Features::IDS | (batch.features & (Features::NORMALS | Features::FLAT))
+        },
+        groups: 2,
+        compare: wgpu::CompareFunction::Greater,
+        writes_depth: |_| true,
+        culls_faces: true,
+        samples: plan.samples,
+        targets: [Some(SURFACE_FORMAT.into()), None],
+    };
+    let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
+    for (index, wave) in
+        geometry.list.waves.clone().iter().enumerate().filter(|(index, wave)| *index == 0 || !wave.runs.is_empty())
+    {
+        if index > 0 {
+            geometry.culling.keep_unhidden(recorder, plan, wave.candidates.clone())?;
+        }
+        let (color_load, depth_load) =
+            if index == 0 { (CLEAR, LoadOp::Clear(0.0)) } else { (LoadOp::Load, LoadOp::Load) };
+        let mut pass =
+            recorder.render_pass("pre-pass", &[attach(&surfaces, color_load)], Some((&depth, Some(depth_load))));
+        pass.set_bind_group(0, &projection, &[]);
+        geometry.draw(context, &mut pass, &stage, wave, index > 0);
+    }
+    if geometry.list.tests_occlusion && plan.has_cel_pass() {
+        geometry.culling.keep_seen(recorder, plan, &geometry.list)?;
+    }
+    Ok(depth)
+}

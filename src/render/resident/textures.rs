@@ -1,0 +1,139 @@
+//! Images as mipmapped textures, shared while anything uses them; and samplers.
+
+use std::sync::{Arc, Weak};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
+
+use crate::{
+    Image,
+    asset::{Sampling, Wrap},
+    gpu::{Context, RenderError, TextureShape},
+    render::mipmaps::{halve, halved_size},
+};
+
+/// Texels that are sent before waiting for the GPU to take them.
+const TEXELS_PER_UPLOAD: usize = 3 << 20;
+
+pub(super) struct GpuTexture {
+    pub view: wgpu::TextureView,
+    /// Keeps the identity that the texture is found by.
+    _image: Image,
+}
+
+#[derive(Default)]
+pub(super) struct Textures {
+    by_image: FxHashMap<(usize, bool), Weak<GpuTexture>>,
+    samplers: FxHashMap<Sampling, wgpu::Sampler>,
+    flat: [Option<Arc<GpuTexture>>; 2],
+}
+
+impl Textures {
+    /// The textures of images, each with whether it is sRGB. New ones get their mipmaps in parallel.
+    pub fn upload<'a>(
+        &mut self,
+        context: &Context,
+        images: impl Iterator<Item = (&'a Image, bool)>,
+    ) -> Result<Vec<Arc<GpuTexture>>, RenderError> {
+        self.by_image.retain(|_, texture| texture.strong_count() > 0);
+        let mut textures = Vec::new();
+        let mut unfilled: Vec<(&Image, bool, wgpu::Texture)> = Vec::new();
+        for (image, srgb) in images {
+            if unfilled.iter().map(|(image, ..)| image.pixels().len()).sum::<usize>() >= TEXELS_PER_UPLOAD {
+                unfilled.par_drain(..).for_each(|(image, srgb, texture)| fill(context, image, srgb, &texture));
+                context.flush()?;
+            }
+            textures.push(self.find(image, srgb).unwrap_or_else(|| {
+                let texture = self.create(context, image, srgb);
+                unfilled.push((image, srgb, texture.view.texture().clone()));
+                texture
+            }));
+        }
+        unfilled.par_drain(..).for_each(|(image, srgb, texture)| fill(context, image, srgb, &texture));
+        Ok(textures)
+    }
+
+    pub fn get(&mut self, context: &Context, image: &Image, srgb: bool) -> Arc<GpuTexture> {
+        self.find(image, srgb).unwrap_or_else(|| {
+            let texture = self.create(context, image, srgb);
+            fill(context, image, srgb, texture.view.texture());
+            texture
+        })
+    }
+
+    /// White or black, for a map that a material lacks.
+    pub fn flat(&mut self, context: &Context, white: bool) -> Arc<GpuTexture> {
+        let known = self.flat[usize::from(white)].clone();
+        let texture =
+            known.unwrap_or_else(|| self.get(context, &Image::from_fn(1, 1, |_, _| [255 * u8::from(white); 4]), false));
+        self.flat[usize::from(white)].insert(texture).clone()
+    }
+
+    pub fn sampler(&mut self, context: &Context, sampling: Sampling) -> wgpu::Sampler {
+        let make = || {
+            let [address_mode_u, address_mode_v] = sampling.wrap.map(|wrap| match wrap {
+                Wrap::Repeat => AddressMode::Repeat,
+                Wrap::Mirror => AddressMode::MirrorRepeat,
+                Wrap::Clamp => AddressMode::ClampToEdge,
+            });
+            let filter = |nearest: bool| if nearest { FilterMode::Nearest } else { FilterMode::Linear };
+            let one_level = sampling.mipmap_nearest || sampling.no_mipmaps;
+            // Software rasterisers blur with anisotropy, even at 1:1.
+            let anisotropic = !(context.is_cpu || one_level || sampling.magnify_nearest || sampling.minify_nearest);
+            context.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                mag_filter: filter(sampling.magnify_nearest),
+                min_filter: filter(sampling.minify_nearest),
+                mipmap_filter: if one_level { MipmapFilterMode::Nearest } else { MipmapFilterMode::Linear },
+                // Just over zero keeps the choice between the two filters.
+                lod_max_clamp: if sampling.no_mipmaps { 0.25 } else { 32.0 },
+                anisotropy_clamp: if anisotropic { 4 } else { 1 },
+                ..Default::default()
+            })
+        };
+        self.samplers.entry(sampling).or_insert_with(make).clone()
+    }
+
+    fn find(&self, image: &Image, srgb: bool) -> Option<Arc<GpuTexture>> {
+        self.by_image.get(&(image.identity(), srgb))?.upgrade()
+    }
+
+    /// An image that is too large for the device starts from a smaller level.
+    fn create(&mut self, context: &Context, image: &Image, srgb: bool) -> Arc<GpuTexture> {
+        let mut size = image.size();
+        while size.max_element() > context.limits.max_texture_dimension_2d
+            || 4 * size.as_u64vec2().element_product() > context.limits.max_buffer_size
+        {
+            size = halved_size(size);
+        }
+        let format = if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+        let shape = TextureShape {
+            levels: size.max_element().ilog2() + 1,
+            ..TextureShape::new(size, format, TextureUsages::COPY_DST)
+        };
+        let texture = Arc::new(GpuTexture {
+            view: context.texture("image", &shape).create_view(&Default::default()),
+            _image: image.clone(),
+        });
+        self.by_image.insert((image.identity(), srgb), Arc::downgrade(&texture));
+        texture
+    }
+}
+
+fn fill(context: &Context, image: &Image, srgb: bool, texture: &wgpu::Texture) {
+    // Error scopes belong to a thread. A texture that could not be made was reported where it was asked for.
+    _ = context.guarded(|| {
+        let (mut size, mut smaller, mut level) = (image.size(), None, 0);
+        while level < texture.mip_level_count() {
+            let texels: &[[u8; 4]] = smaller.as_deref().unwrap_or(image.pixels());
+            if size.x <= texture.width() && size.y <= texture.height() {
+                context.write_texels(texture, level, glam::UVec2::ZERO, size, texels);
+                level += 1;
+            }
+            (smaller, size) = (Some(halve(size, texels, srgb)), halved_size(size));
+        }
+        Ok(())
+    });
+}
