@@ -4,17 +4,18 @@ import package::color::luminance;
 import package::frame::height_in_depth;
 import package::geometry::{Point, Vertex, base_color, facing_normal, place, uvs_at};
 import package::lights::unshadowed;
-import package::look::{fogged, look, screentone, surface_ink};
+import package::look::{fogged, look, screentone};
 import package::material::{
     EMISSIVE, NORMAL, Uvs, dissolved, emissive_map, emissive_sampler, map_uv, material, normal_map, normal_sampler,
 };
 import package::mtoon::mtoon;
+import package::parts::pack_ink;
 import package::strokes::line_at;
 import package::toon::{Spot, classic, toon};
 
 struct Shaded {
     @location(0) color: vec4f,
-    @if(INK) @location(1) ink: vec4f,
+    @if(INK) @location(1) ink: u32,
 }
 
 @vertex
@@ -31,11 +32,10 @@ fn fragment(point: Point, @builtin(front_facing) front: bool) -> Shaded {
     @if(SHADOWS) spot.unshadowed = unshadowed(spot.in_view, spot.normal, point.bulge);
     @if(NORMAL_MAP) spot.normal = bumped(spot, uvs, front);
     @if(REPAINT) spot.base = max(mix(vec3f(luminance(spot.base)), spot.base, look.saturation), vec3f(0.0));
-    var ink = surface_ink(spot.base);
+    @if(INK) let ink = pack_ink(spot.base);
     @if(REPAINT) spot.base = mix(spot.base, look.paper, look.wash);
 
     var color = vec4f(painted(spot, uvs), 1.0);
-    @if(FOG) ink = vec4f(fogged(ink.rgb, spot.in_view), ink.a);
     @if(NO_PAINT) color = vec4f(0.0);
     @if(ALBEDO) color = vec4f(base.rgb, 1.0);
     // The edges pass wants only the hulls, which are ink too.

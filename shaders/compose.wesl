@@ -4,7 +4,7 @@ import package::color::{linear_from_srgb, over, premultiply, srgb_from_linear, u
 import package::frame::{SAMPLES, clamp_pixel, distance_at, frame};
 import package::gbuffer::{load_depth, load_part, load_surface};
 import package::noise::scramble;
-import package::parts::{parts, surface_id, surface_normal};
+import package::parts::{parts, surface_normal};
 import package::strokes::line_at;
 
 struct Composition {
@@ -35,6 +35,7 @@ fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
 fn layers(pixel: vec2i) -> vec4f {
     var color = vec4f(0.0);
     @if(SHADED) color = textureLoad(shaded, pixel, 0);
+    @if(UNCLEARED) color *= f32(load_depth(pixel, 0) > 0.0);
     @if(LINES) {
         let stroke = line_at(pixel);
         @if(!SHOW_EDGES) color = mix(color, vec4f(stroke.ink, 1.0), stroke.coverage);
@@ -42,8 +43,8 @@ fn layers(pixel: vec2i) -> vec4f {
     }
     @if(BLEND_LAYER) color = over(textureLoad(blended, pixel, 0), color);
     @if(SHOW_NORMAL) for (var index = 0; index < SAMPLES; index++) {
-        let surface = load_surface(pixel, index);
-        color += vec4f(surface_normal(surface) * 0.5 + 0.5, 1.0) * f32(surface_id(surface) != 0u) / f32(SAMPLES);
+        let normal = surface_normal(load_surface(pixel, index));
+        color += vec4f(normal * 0.5 + 0.5, 1.0) * f32(load_depth(pixel, index) > 0.0) / f32(SAMPLES);
     }
     @if(SHOW_DEPTH || SHOW_DISTANCE) if load_depth(pixel, 0) > 0.0 {
         var value = distance_at(load_depth(pixel, 0));

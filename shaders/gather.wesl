@@ -2,27 +2,13 @@
 // A survivor's slot is the count of those before it in its run, so the order never varies.
 
 import package::frame::frame;
-import package::parts::{PART_MASK, parts};
-import package::survivors::{batch, candidates, survivors_before};
-
-struct Placement {
-    // The rows of view_from_vertices.
-    rows: array<vec4f, 3>,
-    id: u32,
-    unused: u32,
-    shape: vec2f,
-}
-
-struct IndirectDraw {
-    index_count: u32,
-    instance_count: u32,
-    first_index: u32,
-    base_vertex: i32,
-    first_instance: u32,
-}
+import package::parts::{PART_MASK, parts, stored_id};
+import package::survivors::{IndirectDraw, Placement, batch, candidates, survivors_before};
 
 @group(0) @binding(8) var<storage, read_write> placements: array<Placement>;
 @group(0) @binding(9) var<storage, read_write> indirect_draws: array<IndirectDraw>;
+// Each pass draws the runs in an order of its own.
+@group(0) @binding(10) var<storage> draw_of_run: array<u32>;
 
 @compute @workgroup_size(64)
 fn gather(@builtin(global_invocation_id) thread: vec3u) {
@@ -32,7 +18,7 @@ fn gather(@builtin(global_invocation_id) thread: vec3u) {
     var slot = index;
     @if(FILTERED) {
         let counted = survivors_before(candidate.run_start, index);
-        if candidate.ends_run != 0u { indirect_draws[candidate.ends_run - 1u].instance_count = counted.x + counted.y; }
+        if candidate.ends_run != 0u { indirect_draws[draw_of_run[candidate.ends_run - 1u]].instance_count = counted.x + counted.y; }
         if counted.y == 0u { return; }
         slot = candidate.run_start + counted.x;
     }
@@ -44,5 +30,5 @@ fn gather(@builtin(global_invocation_id) thread: vec3u) {
     // This also brings cofactors of any scale to about 1.
     let normal_scale = sign(determinant(mat3x3f(world[0], world[1], world[2]))) / max(dot(world[0], world[0]), dot(world[1], world[1]));
     let shape = vec2f(select(normal_scale, 1.0, normal_scale == 0.0), part.bulge);
-    placements[slot] = Placement(array(rows[0], rows[1], rows[2]), candidate.id, 0u, shape);
+    placements[slot] = Placement(array(rows[0], rows[1], rows[2]), stored_id(candidate.id), 0u, shape);
 }

@@ -3,7 +3,7 @@
 
 import package::frame::{SAMPLES, clamp_pixel, frame};
 import package::gbuffer::{load_depth, load_surface};
-import package::parts::{seen_bit, surface_id};
+import package::parts::{stored_id, surface_id};
 import package::survivors::{batch, candidates, survive};
 
 // The furthest depth in cells of 4, 16 and 64 pixels, one level after another.
@@ -58,8 +58,8 @@ fn mark_seen(@builtin(global_invocation_id) thread: vec3u) {
     for (var tap = 0; tap < 16 * SAMPLES; tap++) {
         let pixel = vec2i(thread.xy * 4u) + vec2i(tap & 3, (tap >> 2u) & 3);
         let id = surface_id(load_surface(clamp_pixel(pixel), tap >> 4u));
-        if all(vec2u(id) != last) && id != 0u {
-            atomicOr(&seen[seen_bit(id) / 32u], 1u << (seen_bit(id) % 32u));
+        if all(vec2u(id) != last) && load_depth(clamp_pixel(pixel), tap >> 4u) > 0.0 {
+            atomicOr(&seen[id / 32u], 1u << (id % 32u));
             last = vec2u(id, last.x);
         }
     }
@@ -69,6 +69,6 @@ fn mark_seen(@builtin(global_invocation_id) thread: vec3u) {
 fn test_seen(@builtin(global_invocation_id) thread: vec3u) {
     let index = batch.first + thread.x;
     if index >= batch.end { return; }
-    let bit = seen_bit(candidates[index].id);
+    let bit = stored_id(candidates[index].id);
     if ((atomicLoad(&seen[bit / 32u]) >> (bit % 32u)) & 1u) != 0u { survive(index); }
 }

@@ -24,7 +24,7 @@
 //! | compare pictures in tests | [`compare`] |
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 // Each layer imports only from those above it here.
 mod bounds;
@@ -47,6 +47,9 @@ mod render;
 
 mod export;
 
+pub(crate) fn x(name: &str) -> bool {
+    std::env::var(name).is_ok()
+} // TEMP
 pub use glam;
 pub use wgpu;
 

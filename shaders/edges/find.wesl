@@ -5,40 +5,44 @@
 import package::frame::{SAMPLES, clamp_pixel, frame};
 import package::gbuffer::{load_depth, load_surface};
 import package::inking::{crowding, crowding_index, inking, suspects};
-import package::parts::{PART_MASK, surface_id, surface_normal};
+import package::parts::surface_part;
 import package::strokes::pack_pixel;
 
 const ROWS = 8;
 
+// Workgroups in a row of the dispatch over the suspects.
+const ROW_GROUPS = 1024u;
+
+// The size of that dispatch.
+@group(0) @binding(12) var<storage, read_write> over_suspects: array<atomic<u32>, 3>;
+
 struct Tap {
     depth: f32,
     part: u32,
-    normal: vec3f,
+    normal: u32,
 }
 
-// Four pixels side by side.
+// Four pixels side by side. Normals stay on their disc.
 struct Row {
     depth: vec4f,
     part: vec4u,
-    x: vec4f,
-    y: vec4f,
-    z: vec4f,
+    x: vec4i,
+    y: vec4i,
 }
 
 fn tap(pixel: vec2i, index: i32) -> Tap {
     let surface = load_surface(clamp_pixel(pixel), index);
-    return Tap(load_depth(clamp_pixel(pixel), index), surface_id(surface) & PART_MASK, surface_normal(surface));
+    let depth = load_depth(clamp_pixel(pixel), index);
+    return Tap(depth, surface_part(surface, depth), surface.y);
 }
 
 fn row_of(a: Tap, b: Tap, c: Tap, d: Tap) -> Row {
-    let normals = transpose(mat4x3f(a.normal, b.normal, c.normal, d.normal));
-    return Row(vec4f(a.depth, b.depth, c.depth, d.depth), vec4u(a.part, b.part, c.part, d.part), normals[0], normals[1], normals[2]);
+    let normals = vec4i(vec4u(a.normal, b.normal, c.normal, d.normal));
+    return Row(vec4f(a.depth, b.depth, c.depth, d.depth), vec4u(a.part, b.part, c.part, d.part), normals & vec4i(255), normals >> vec4u(8u));
 }
 
 fn differ(a: Row, b: Row) -> vec4<bool> {
-    // A little generous, since normals of 8 bits are not quite of unit length.
-    let folded = a.x * b.x + a.y * b.y + a.z * b.z < vec4f(inking.crease_cosine + 0.015);
-    return (a.part != b.part) | folded;
+    return (a.part != b.part) | (abs(a.x - b.x) + abs(a.y - b.y) > vec4i(inking.least_fold));
 }
 
 @compute @workgroup_size(8, 8)
@@ -52,7 +56,8 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
         var upper: Row;
         var middle: Row;
         var pending = vec4<bool>();
-        for (var y = -1; y <= ROWS; y++) {
+        var y = -1;
+        loop {
             let at = corner + vec2i(0, y);
             let a = tap(at, index);
             let b = tap(at + vec2i(1, 0), index);
@@ -73,17 +78,26 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
             pending = between | bent_across | differ(left, lower) | differ(right, lower);
             upper = middle;
             middle = lower;
+            y++;
+            if y > ROWS { break; }
         }
     }
     if covered == 0u { return; }
     @if(THINNING) atomicAdd(&crowding[crowding_index(corner)], covered);
     if found == 0u { return; }
     var slot = atomicAdd(&suspects.count, countOneBits(found));
-    while found != 0u {
+    let groups = (slot + countOneBits(found) + 63u) / 64u;
+    if groups != (slot + 63u) / 64u {
+        atomicMax(&over_suspects[0], min(groups, ROW_GROUPS));
+        atomicMax(&over_suspects[1], (groups + ROW_GROUPS - 1u) / ROW_GROUPS);
+        atomicStore(&over_suspects[2], 1u);
+    }
+    loop {
         let bit = i32(firstTrailingBit(found));
         suspects.pixels[slot] = pack_pixel(corner + vec2i(bit & 3, bit >> 2u));
         found &= found - 1u;
         slot++;
+        if found == 0u { break; }
     }
 }
 

@@ -3,8 +3,8 @@
 
 import package::frame::{clamp_pixel, frame, pixel_index};
 import package::gbuffer::load_depth;
-import package::inking::{LONGEST_SEED_OFFSET, in_front_of, inking, stroke_coverage, stroke_keys, unhidden};
-import package::strokes::{BY_FLOOD, flooded, pens, stroke_key, unpack_pen, unpack_pixel};
+import package::inking::{LONGEST_SEED_OFFSET, in_front_of, inking, load_pen, stroke_coverage, stroke_keys, unhidden};
+import package::strokes::{BY_FLOOD, flooded, stroke_key, unpack_pixel};
 
 struct Jump {
     pixels: i32,
@@ -58,7 +58,7 @@ fn settle(@builtin(global_invocation_id) thread: vec3u) {
     if any(pixel >= frame.size) { return; }
     let seed = textureLoad(flooded, pixel, 0);
     if seed.w == 0u { return; }
-    let pen = unpack_pen(textureLoad(pens, unpack_pixel(seed.x), 0));
+    let pen = load_pen(unpack_pixel(seed.x));
     let away = away_from(seed, pixel);
     let reach = stroke_coverage(vec4f(radius_of(seed)), vec4f(away)).x;
     let coverage = reach * unpack2x16unorm(seed.z).y * unhidden(pixel, pen, away);

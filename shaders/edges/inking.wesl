@@ -2,7 +2,7 @@
 
 import package::frame::{SAMPLES, frame, height_in_depth};
 import package::gbuffer::{load_depth, load_part};
-import package::strokes::Pen;
+import package::strokes::{pen_ink, pens};
 
 struct Inking {
     // The least step that is inked, as a share of the view's height.
@@ -21,19 +21,38 @@ struct Inking {
     // The crowding cells that the targets cover, with a border of one.
     first_cell: vec2i,
     cell_columns: i32,
-    cell_rows: i32,
+    // The least that a crease can move a normal on its disc, in steps of its 8 bits.
+    least_fold: i32,
 }
 
 // One look's lines.
 struct Nib {
     // Inner silhouettes, creases, object borders and material borders; 0 for none.
     widths: vec4f,
+    // Flat ink, or a negative alpha for the surface's own.
+    ink: vec4f,
+    fog: vec4f,
+    fog_range: vec2f,
     // Widths are multiplied by x, plus y times the pixels in a world unit.
     unit: vec2f,
     outer_width: f32,
     thinning: f32,
     variation: f32,
     wobble: f32,
+}
+
+// What a pixel that owns an edge draws with.
+struct Pen {
+    // Linear colour and opacity.
+    ink: vec4f,
+    depth: f32,
+    part: u32,
+    // The low 10 bits of the part on the edge's other side.
+    other: u32,
+    // Whether the line keeps to one side of its edge.
+    sided: bool,
+    // In pixels, for edges to the left, right, top and bottom.
+    radii: vec4f,
 }
 
 // The pixels that may hold an edge.
@@ -47,9 +66,23 @@ struct Suspects {
 @group(0) @binding(7) var<storage, read_write> suspects: Suspects;
 // For each pixel, the edges that it owns: four bits of samples for each of left, right, up and down.
 @group(0) @binding(8) var<storage, read_write> crossings: array<u32>;
-// For each cell, its covered samples and then its crossings.
+// For each cell, its covered samples, and then the widths of its crossings in sixteenths of a pixel.
 @group(0) @binding(9) var<storage, read_write> crowding: array<atomic<u32>>;
 @group(0) @binding(10) var<storage, read_write> stroke_keys: array<atomic<u32>>;
+@group(0) @binding(11) var pen_shapes: texture_2d<u32>;
+
+fn pack_pen_shape(pen: Pen) -> vec4u {
+    let parts = pen.part | (pen.other << 21u) | (u32(pen.sided) << 31u);
+    return vec4u(parts, pack4x8unorm(sqrt(pen.radii / inking.widest_radius)), 0u, 0u);
+}
+
+fn load_pen(pixel: vec2i) -> Pen {
+    let pen = textureLoad(pens, pixel, 0);
+    let shape = textureLoad(pen_shapes, pixel, 0);
+    let radii = unpack4x8unorm(shape.y);
+    let other = (shape.x >> 21u) & 1023u;
+    return Pen(pen_ink(pen), bitcast<f32>(pen.y), shape.x & 0x1fffffu, other, shape.x >= 0x80000000u, radii * radii * inking.widest_radius);
+}
 
 // In pixels. Wobble can carry a flood's seed far from its pen.
 const LONGEST_SEED_OFFSET = 512.0;

@@ -5,13 +5,15 @@
 
 import package::frame::{SAMPLES, frame, pixel_index, sample_offset};
 import package::inking::{
-    LONGEST_SEED_OFFSET, crossings, crowding, crowding_index, inking, nibs, stroke_coverage, stroke_keys, suspects, unhidden,
+    LONGEST_SEED_OFFSET, Pen, crossings, crowding_index, inking, load_pen, nibs, stroke_coverage, stroke_keys, suspects, unhidden,
 };
 import package::noise::value_noise3;
 import package::parts::parts;
-import package::strokes::{Pen, pack_pixel, pens, stroke_key, unpack_pen, unpack_pixel};
+import package::strokes::{pack_pixel, stroke_key, unpack_pixel};
 
 @group(0) @binding(12) var seeds_out: texture_storage_2d<rgba32uint, write>;
+// `crowding`, now that it is finished.
+@group(0) @binding(13) var<storage> crowded: array<vec2u>;
 
 // The most of a crowded area that ink may take.
 const INK_SHARE = 0.3;
@@ -78,34 +80,28 @@ fn distances(segments: Segments, to: vec2f) -> vec4f {
     return sqrt((u - along) * (u - along) + across * across);
 }
 
-// The radius at which lines would fill their share of the surfaces around a pixel.
-fn roomy_radius(pixel: vec2i) -> f32 {
-    let t = fract((vec2f(pixel + frame.origin) + 0.5) / f32(inking.cell_size));
-    let centre = crowding_index(pixel);
-    var sum = vec2f(0.0);
-    for (var neighbour = 0; neighbour < 9; neighbour++) {
-        let step = vec2i(neighbour % 3, neighbour / 3) - 1;
-        // A quadratic B-spline, so that widths change smoothly from cell to cell.
-        let away = abs(vec2f(step) + 0.5 - t);
-        let weight = select(0.5 * (1.5 - away) * (1.5 - away), 0.75 - away * away, away < vec2f(0.5));
-        let at = centre + 2 * (step.y * inking.cell_columns + step.x);
-        sum += weight.x * weight.y * vec2f(f32(atomicLoad(&crowding[at])), f32(atomicLoad(&crowding[at + 1])));
-    }
+// What widths must be multiplied by for ink to keep to its share of the surfaces around a pixel.
+fn room(pixel: vec2i) -> f32 {
+    // Blended between the four nearest cells, so that widths change smoothly.
+    let shifted = pixel + inking.cell_size / 2;
+    let t = fract((vec2f(shifted + frame.origin) + 0.5) / f32(inking.cell_size));
+    let at = crowding_index(shifted) / 2;
+    let upper = mix(vec2f(crowded[at - inking.cell_columns - 1]), vec2f(crowded[at - inking.cell_columns]), t.x);
+    let sum = mix(upper, mix(vec2f(crowded[at - 1]), vec2f(crowded[at]), t.x), t.y);
     // A line at a random angle has 4/pi crossings for each pixel of its length.
-    return 0.5 * INK_SHARE * 1.27 * sum.x / max(sum.y, 1e-3);
+    return min(INK_SHARE * 1.27 * 16.0 * sum.x / max(sum.y, 1e-3), 1.0);
 }
 
 fn stroke_pixel(pixel: vec2i, own: u32) {
-    let pen = unpack_pen(textureLoad(pens, pixel, 0));
+    let pen = load_pen(pixel);
     let segments = fit(pixel, own);
-    var radii = select(vec4f(0.0), pen.radii * inking.widest_radius, segments.drawn);
+    var radii = select(vec4f(0.0), pen.radii, segments.drawn);
     var opacity = pen.ink.a;
     var shift = vec2f(0.0);
 
     @if(THINNING || HAND_DRAWN) let look = parts[pen.part - 1u].material_and_look >> 16u;
     @if(THINNING) {
-        let thinned = min(radii * f32(own >> 16u) / 255.0, vec4f(roomy_radius(pixel) * select(1.0, 2.0, pen.sided)));
-        let wanted = mix(radii, thinned, nibs[look].thinning);
+        let wanted = radii * mix(1.0, room(pixel), nibs[look].thinning) * f32(own >> 16u) / 255.0;
         radii = max(wanted, min(radii, vec4f(0.5 * THINNEST * frame.pixels_per_scaled)));
         opacity *= max(dot(wanted, vec4f(1.0)) / max(dot(radii, vec4f(1.0)), 1e-9), FAINTEST);
     }
@@ -119,10 +115,15 @@ fn stroke_pixel(pixel: vec2i, own: u32) {
     // Wide lines are scattered too, as far as the limit: that gives their cores the exact owner.
     @if(FLOOD) seed_flood(pixel, pen, segments, radii, shift, opacity);
     radii = min(radii, vec4f(inking.scatter_radius));
-    scatter(pixel, pen, segments, radii, shift, opacity);
+    // A line that thinning has faded cannot reach far enough into a nearer surface to be seen there.
+    if opacity < pen.ink.a * 0.99 && greatest(radii) <= 0.75 {
+        scatter(pixel, pen, segments, radii, shift, opacity, false);
+    } else {
+        scatter(pixel, pen, segments, radii, shift, opacity, true);
+    }
 }
 
-fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2f, opacity: f32) {
+fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2f, opacity: f32, hides: bool) {
     let drawn = radii > vec4f(0.0);
     let half_v = 0.5 * abs(segments.slope);
     let x = vec4f(segments.v.xy, segments.u.zw);
@@ -134,12 +135,14 @@ fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2
     let first = max(vec2i(ceil(low)), max(-pixel, vec2i(-15)));
     let last = min(vec2i(floor(high)), min(frame.size - 1 - pixel, vec2i(15)));
 
-    var step = select(first, last + 1, first.x > last.x);
-    while step.y <= last.y {
+    if any(first > last) { return; }
+    var step = first;
+    loop {
         var coverage = opacity * greatest(stroke_coverage(radii, distances(segments, vec2f(step) - shift)));
-        @if(HIDE_LINES) if coverage > 0.002 { coverage *= unhidden(pixel + step, pen, length(vec2f(step))); }
+        if hides && coverage > 0.002 { coverage *= unhidden(pixel + step, pen, length(vec2f(step))); }
         if coverage > 0.002 { atomicMax(&stroke_keys[pixel_index(pixel + step)], stroke_key(coverage, pen.depth, -step)); }
         step = select(step + vec2i(1, 0), vec2i(first.x, step.y + 1), step.x == last.x);
+        if step.y > last.y { break; }
     }
 }
 
@@ -160,10 +163,9 @@ fn greatest(values: vec4f) -> f32 {
 
 @compute @workgroup_size(64)
 fn stroke(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let count = atomicLoad(&suspects.count);
-    for (var slot = thread.x; slot < count; slot += groups.x * 64u) {
-        let pixel = unpack_pixel(suspects.pixels[slot]);
-        let own = crossings[pixel_index(pixel)];
-        if own != 0u { stroke_pixel(pixel, own); }
-    }
+    let slot = thread.y * groups.x * 64u + thread.x;
+    if slot >= atomicLoad(&suspects.count) { return; }
+    let pixel = unpack_pixel(suspects.pixels[slot]);
+    let own = crossings[pixel_index(pixel)];
+    if own != 0u { stroke_pixel(pixel, own); }
 }

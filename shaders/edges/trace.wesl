@@ -1,13 +1,15 @@
 // Edge pass, stage 2, over the suspects: finds the edges that each pixel owns, and its pen.
 // Vectors of four are the directions left, right, up and down.
 
+import package::color::fog_over;
 import package::frame::{SAMPLES, clamp_pixel, distance_at, frame, height_in_depth, pixel_index, view_height};
 import package::gbuffer::{load_depth, load_ink, load_surface};
-import package::inking::{crossings, crowding, crowding_index, inking, nibs, stroke_keys, suspects};
-import package::parts::{PART_MASK, parts, surface_id, surface_normal};
-import package::strokes::{Pen, pack_pen, stroke_key, unpack_pixel};
+import package::inking::{Pen, crossings, crowding, crowding_index, inking, nibs, pack_pen_shape, stroke_keys, suspects};
+import package::parts::{parts, surface_normal, surface_part};
+import package::strokes::{pack_pen, stroke_key, unpack_pixel};
 
-@group(0) @binding(11) var pens_out: texture_storage_2d<rgba32uint, write>;
+@group(0) @binding(12) var pens_out: texture_storage_2d<rg32uint, write>;
+@group(0) @binding(13) var pen_shapes_out: texture_storage_2d<rg32uint, write>;
 
 // A node this many line widths across, or more, has its lines at full width.
 const FULL_WIDTH_SIZE = 12.0;
@@ -28,9 +30,10 @@ fn ring(pixel: vec2i, index: i32, reach: i32) -> Ring {
     let high = clamp_pixel(pixel + reach);
     let at = array(vec2i(low.x, pixel.y), vec2i(high.x, pixel.y), vec2i(pixel.x, low.y), vec2i(pixel.x, high.y));
     let s = array(load_surface(at[0], index), load_surface(at[1], index), load_surface(at[2], index), load_surface(at[3], index));
+    let depth = vec4f(load_depth(at[0], index), load_depth(at[1], index), load_depth(at[2], index), load_depth(at[3], index));
     return Ring(
-        vec4f(load_depth(at[0], index), load_depth(at[1], index), load_depth(at[2], index), load_depth(at[3], index)),
-        vec4u(surface_id(s[0]), surface_id(s[1]), surface_id(s[2]), surface_id(s[3])) & vec4u(PART_MASK),
+        depth,
+        vec4u(surface_part(s[0], depth.x), surface_part(s[1], depth.y), surface_part(s[2], depth.z), surface_part(s[3], depth.w)),
         transpose(mat4x3f(surface_normal(s[0]), surface_normal(s[1]), surface_normal(s[2]), surface_normal(s[3]))),
     );
 }
@@ -73,7 +76,7 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
     // Any fixed order of normals keeps a crease's owner on one side of it.
     var owned = (near.normals * vec3f(0.13, 0.31, 0.94) < vec4f(dot(normal, vec3f(0.13, 0.31, 0.94)))) & (steps > vec4f(-1.0));
     var touching = (near.part != vec4u(part)) & !silhouette;
-    while any(touching) {
+    if any(touching) { loop {
         let lane = select(select(select(3, 2, touching.z), 1, touching.y), 0, touching.x);
         let other = near.part[lane];
         let chosen = near.part == vec4u(other);
@@ -85,7 +88,8 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
         owned = select(owned, select(vec4<bool>(smaller), steps > vec4f(0.0), abs(steps) > vec4f(0.15)), chosen);
         widths = select(widths, max(widths, vec4f(border)), chosen);
         touching &= !chosen;
-    }
+        if !any(touching) { break; }
+    } }
 
     let distance = distance_at(depth);
     let height = view_height(distance);
@@ -106,11 +110,12 @@ fn trace_pixel(pixel: vec2i) {
     var pen: Pen;
     var pen_sample = 0;
     var kept = 1.0;
+    var ink_pixels = 0.0;
     for (var index = 0; index < SAMPLES; index++) {
         let surface = load_surface(pixel, index);
-        let part = surface_id(surface) & PART_MASK;
-        if part == 0u { continue; }
         let depth = load_depth(pixel, index);
+        let part = surface_part(surface, depth);
+        if part == 0u { continue; }
         let near = ring(pixel, index, 1);
         let edges = edges_of(part, depth, surface_normal(surface), near, ring(pixel, index, 2));
         let drawn = edges.widths > vec4f(0.0);
@@ -119,6 +124,7 @@ fn trace_pixel(pixel: vec2i) {
         var sided = vec4<bool>();
         @if(SIDED) sided = drawn & edges.silhouette & (near.part != vec4u(part));
         mask |= dot(select(vec4u(0u), vec4u(1u, 0x10u, 0x100u, 0x1000u), drawn), vec4u(1u)) << u32(index);
+        ink_pixels += dot(edges.widths, vec4f(edges.kept));
         pen.radii = max(pen.radii, edges.widths * select(vec4f(0.5), vec4f(1.0), sided));
         if depth > pen.depth {
             let others = select(vec4u(0xffffffffu), near.part, drawn);
@@ -133,17 +139,17 @@ fn trace_pixel(pixel: vec2i) {
         }
     }
     if mask == 0u { return; }
-    pen.ink = load_ink(pixel, pen_sample);
-    pen.radii = min(pen.radii / inking.widest_radius, vec4f(1.0));
-    textureStore(pens_out, pixel, pack_pen(pen));
+    let look = parts[pen.part - 1u].material_and_look >> 16u;
+    var ink = select(nibs[look].ink, vec4f(load_ink(pixel, pen_sample), 1.0), nibs[look].ink.a < 0.0);
+    @if(FOG) ink = vec4f(fog_over(ink.rgb, nibs[look].fog, nibs[look].fog_range, distance_at(pen.depth)), ink.a);
+    textureStore(pens_out, pixel, pack_pen(ink, pen.depth));
+    @if(!CRISP) textureStore(pen_shapes_out, pixel, pack_pen_shape(pen));
     @if(!CRISP) crossings[pixel_index(pixel)] = mask | (u32(kept * 255.0 + 0.5) << 16u);
-    @if(THINNING) atomicAdd(&crowding[crowding_index(pixel) + 1], countOneBits(mask));
+    @if(THINNING) atomicAdd(&crowding[crowding_index(pixel) + 1], u32(16.0 * ink_pixels));
 }
 
 @compute @workgroup_size(64)
 fn trace(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let count = atomicLoad(&suspects.count);
-    for (var slot = thread.x; slot < count; slot += groups.x * 64u) {
-        trace_pixel(unpack_pixel(suspects.pixels[slot]));
-    }
+    let slot = thread.y * groups.x * 64u + thread.x;
+    if slot < atomicLoad(&suspects.count) { trace_pixel(unpack_pixel(suspects.pixels[slot])); }
 }

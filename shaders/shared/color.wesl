@@ -30,3 +30,8 @@ fn premultiply(straight: vec4f) -> vec4f {
 fn unpremultiply(color: vec4f) -> vec4f {
     return vec4f(color.rgb / max(color.a, 1e-6), color.a);
 }
+
+// `fog` has its strength in alpha, and thickens over `range`.
+fn fog_over(color: vec3f, fog: vec4f, range: vec2f, distance: f32) -> vec3f {
+    return mix(color, fog.rgb, fog.a * saturate((distance - range.x) / (range.y - range.x)));
+}

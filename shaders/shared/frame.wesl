@@ -22,6 +22,9 @@ struct Frame {
     pixels_per_output: f32,
     // Pixels in one pixel of a picture 720 high.
     pixels_per_scaled: f32,
+    // The bits of a stored id that name the part, and all that it has.
+    part_mask: u32,
+    id_mask: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -1,6 +1,6 @@
 // A surface's share of the style, and the bands and patterns that it describes.
 
-import package::color::{largest, luminance};
+import package::color::{fog_over, largest, luminance};
 import package::frame::frame;
 
 struct Band {
@@ -20,7 +20,6 @@ struct Look {
     highlight: vec4f,
     rim: vec4f,
     fog: vec4f,
-    ink: vec4f,
     paper: vec3f,
     wash: f32,
     fog_range: vec2f,
@@ -33,8 +32,6 @@ struct Look {
     // Strengths for adding and for multiplying.
     matcap: vec2f,
     saturation: f32,
-    // 1 for `ink`, 0 for the surface's own colour.
-    flat_ink: f32,
     normal_maps: f32,
     emissive: f32,
     band_count: u32,
@@ -120,12 +117,6 @@ fn screentone(color: vec3f, pixel: vec2f) -> vec3f {
     return look.paper * (1.0 - halftone(pattern_place(pixel), dot(darker, vec4f(0.14, 0.2, 0.3, 0.36))));
 }
 
-fn surface_ink(base: vec3f) -> vec4f {
-    let own = base * hue_of(base) * vec3f(0.09, 0.07, 0.10) + vec3f(0.006, 0.004, 0.008);
-    return mix(vec4f(own, 1.0), look.ink, look.flat_ink);
-}
-
 fn fogged(color: vec3f, in_view: vec3f) -> vec3f {
-    let share = saturate((length(in_view) - look.fog_range.x) / (look.fog_range.y - look.fog_range.x));
-    return mix(color, look.fog.rgb, share * look.fog.a);
+    return fog_over(color, look.fog, look.fog_range, -in_view.z);
 }

@@ -1,5 +1,7 @@
 // The table of placed primitives, and the ids that name them in the pre-pass.
 
+import package::frame::frame;
+
 struct Part {
     // The rows of world_from_vertices.
     rows: array<vec4f, 3>,
@@ -14,24 +16,53 @@ struct Part {
 
 @group(0) @binding(1) var<storage> parts: array<Part>;
 
-// An id is one more than a part's index, under 11 bits of the piece's number. 0 is the background.
+// A candidate's id is one more than its part's index, under 11 bits of its piece's number.
 const PART_BITS = 21u;
 const PART_MASK = (1u << PART_BITS) - 1u;
 
-// An id's bit among those that record what the pre-pass shows. Two ids that share one only draw more.
-fn seen_bit(id: u32) -> u32 {
-    return ((id & PART_MASK) + (id >> PART_BITS) * 40503u) & PART_MASK;
+// The pre-pass stores only the bits that the scene's parts need, and as much of the piece's number
+// as fits above them. Pieces that come to share an id are merely drawn together.
+fn stored_id(candidate: u32) -> u32 {
+    return ((candidate & PART_MASK) + (candidate >> PART_BITS) * (frame.part_mask + 1u)) & frame.id_mask;
 }
 
+// Each of x and y has 16 bits: of the id, and of the normal. Wide surfaces add more of both in z and w.
+// Normals are mapped to a disc by Lambert's equal-area projection, about the way to the eye.
 fn pack_surface(id: u32, normal: vec3f) -> vec4u {
-    let bits = pack4x8snorm(vec4f(normal, 0.0));
-    return vec4u(id & 0xffffu, id >> 16u, bits & 0xffffu, bits >> 16u);
+    let on_disc = normal.xy * inverseSqrt(max(2.0 + 2.0 * normal.z, 1e-4));
+    @if(!WIDE_SURFACES) let bytes = vec2u(on_disc * 127.0 + 127.5);
+    @if(!WIDE_SURFACES) return vec4u(id, bytes.x | (bytes.y << 8u), 0u, 0u);
+    @if(WIDE_SURFACES) let words = vec2u((on_disc * 127.0 + 127.5) * 256.0);
+    @if(WIDE_SURFACES) return vec4u(id & 0xffffu, (words.x >> 8u) | (words.y & 0xff00u), id >> 16u, (words.x & 0xffu) | ((words.y & 0xffu) << 8u));
 }
 
 fn surface_id(surface: vec4u) -> u32 {
-    return surface.x | (surface.y << 16u);
+    @if(!WIDE_SURFACES) return surface.x;
+    @if(WIDE_SURFACES) return surface.x | (surface.z << 16u);
+}
+
+// One more than the part's index, or 0 for the background, whose surface is never written.
+fn surface_part(surface: vec4u, depth: f32) -> u32 {
+    return select(0u, surface_id(surface) & frame.part_mask, depth > 0.0);
 }
 
 fn surface_normal(surface: vec4u) -> vec3f {
-    return unpack4x8snorm(surface.z | (surface.w << 16u)).xyz;
+    var on_disc = vec2f(vec2i(vec2u(surface.y & 0xffu, surface.y >> 8u)) - 127) / 127.0;
+    @if(WIDE_SURFACES) on_disc += (vec2f(vec2u(surface.w & 0xffu, surface.w >> 8u)) - 127.5) / (256.0 * 127.0);
+    let spread = min(dot(on_disc, on_disc), 1.0);
+    return vec3f(on_disc * (2.0 * sqrt(1.0 - spread)), 1.0 - 2.0 * spread);
 }
+
+// A surface's own ink is base * hue * OWN_INK + DARKEST_INK. The square root of base * hue is kept in 5, 6 and 5 bits.
+fn pack_ink(base: vec3f) -> u32 {
+    let root = saturate(base * inverseSqrt(max(max(base.r, base.g), max(base.b, 1e-9))));
+    return dot(vec3u(vec3i(root * vec3f(31.0, 63.0, 31.0) + 0.5)), vec3u(1u, 32u, 2048u));
+}
+
+fn unpack_ink(bits: u32) -> vec3f {
+    let root = vec3f(vec3i((vec3u(bits) >> vec3u(0u, 5u, 11u)) & vec3u(31u, 63u, 31u))) / vec3f(31.0, 63.0, 31.0);
+    return root * root * OWN_INK + DARKEST_INK;
+}
+
+const OWN_INK = vec3f(0.09, 0.07, 0.10);
+const DARKEST_INK = vec3f(0.006, 0.004, 0.008);

@@ -2,30 +2,15 @@
 
 import package::frame::pixel_index;
 
-// What a pixel that owns an edge draws with.
-struct Pen {
-    // Linear colour and opacity.
-    ink: vec4f,
-    depth: f32,
-    part: u32,
-    // The low 10 bits of the part on the edge's other side.
-    other: u32,
-    // Whether the line keeps to one side of its edge.
-    sided: bool,
-    // For edges to the left, right, top and bottom, as shares of the widest line's radius.
-    radii: vec4f,
+// What later passes need of a pixel that owns an edge: its ink with opacity, and its depth.
+fn pack_pen(ink: vec4f, depth: f32) -> vec4u {
+    // Square roots keep dark inks precise in 8 bits.
+    return vec4u(pack4x8unorm(sqrt(ink)), bitcast<u32>(depth), 0u, 0u);
 }
 
-fn pack_pen(pen: Pen) -> vec4u {
-    let parts = pen.part | (pen.other << 21u) | (u32(pen.sided) << 31u);
-    // Square roots keep dark inks and thin lines precise in 8 bits.
-    return vec4u(pack4x8unorm(sqrt(pen.ink)), bitcast<u32>(pen.depth), parts, pack4x8unorm(sqrt(pen.radii)));
-}
-
-fn unpack_pen(bits: vec4u) -> Pen {
-    let ink = unpack4x8unorm(bits.x);
-    let radii = unpack4x8unorm(bits.w);
-    return Pen(ink * ink, bitcast<f32>(bits.y), bits.z & 0x1fffffu, (bits.z >> 21u) & 1023u, bits.z >= 0x80000000u, radii * radii);
+fn pen_ink(pen: vec4u) -> vec4f {
+    let root = unpack4x8unorm(pen.x);
+    return root * root;
 }
 
 // Ordered so that the greatest wins: by coverage, then by nearness. The low 10 bits lead to the
@@ -64,6 +49,6 @@ fn line_at(pixel: vec2i) -> Stroke {
     if key == 0u { return Stroke(); }
     var source = pixel + vec2i(vec2u(key, key >> 5u) & vec2u(31u)) - 16;
     @if(FLOOD) if (key & 1023u) == 0u { source = unpack_pixel(textureLoad(flooded, pixel, 0).x); }
-    let pen = unpack_pen(textureLoad(pens, source, 0));
-    return Stroke(pen.ink.rgb, f32(key >> 24u) / 255.0, pen.depth);
+    let pen = textureLoad(pens, source, 0);
+    return Stroke(pen_ink(pen).rgb, f32(i32(key >> 24u)) / 255.0, bitcast<f32>(pen.y));
 }

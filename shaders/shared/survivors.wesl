@@ -11,6 +11,22 @@ struct Candidate {
     corners: vec2u,
 }
 
+struct Placement {
+    // The rows of view_from_vertices.
+    rows: array<vec4f, 3>,
+    id: u32,
+    unused: u32,
+    shape: vec2f,
+}
+
+struct IndirectDraw {
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    base_vertex: i32,
+    first_instance: u32,
+}
+
 // The candidates of one dispatch.
 struct Batch {
     first: u32,

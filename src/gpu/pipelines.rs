@@ -103,6 +103,15 @@ impl Context {
         })
     }
 
+    #[allow(unsafe_code)]
+    fn module(&self, descriptor: wgpu::ShaderModuleDescriptor<'_>, is_ours: bool) -> wgpu::ShaderModule {
+        // The counter that wgpu adds to every loop keeps drivers from unrolling it.
+        let checks =
+            wgpu::ShaderRuntimeChecks { force_loop_bounding: !is_ours, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: all our own loops end, and a shader with a user's code in it keeps the counter.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
+    }
+
     fn shader(&self, program: &Program) -> Shader {
         self.created.fetch_add(1, Relaxed);
         let wgsl = program.compose().unwrap_or_else(|error| panic!("tests compose every shader: {program:?}: {error}"));
@@ -113,7 +122,7 @@ impl Context {
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: Some(program.module), source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
         Shader {
-            module: self.device.create_shader_module(descriptor),
+            module: self.module(descriptor, program.effects.is_empty()),
             bindings: parsed.global_variables.iter().filter_map(named).collect(),
             has_fragment: parsed.entry_points.iter().any(|entry| entry.stage == wgpu::naga::ShaderStage::Fragment),
         }

@@ -6,7 +6,7 @@ use glam::UVec2;
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
-use super::{Context, Raster, timer::Timer};
+use super::{Context, Raster, TextureShape, timer::Timer};
 use crate::shader::Program;
 
 const UNIFORM_PAGE_BYTES: usize = 32 << 10;
@@ -63,6 +63,25 @@ impl Context {
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.binding() })
             .collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+}
+
+/// The size of a dispatch.
+pub(crate) enum Groups {
+    Fixed(UVec2),
+    /// By an earlier kernel.
+    Counted(wgpu::Buffer),
+}
+
+impl From<UVec2> for Groups {
+    fn from(groups: UVec2) -> Self {
+        Self::Fixed(groups)
+    }
+}
+
+impl From<&wgpu::Buffer> for Groups {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Self::Counted(buffer.clone())
     }
 }
 
@@ -133,6 +152,13 @@ impl<'a> Recorder<'a> {
         self.offer(name, uniform);
     }
 
+    /// Offers a target under the name that one kernel writes it by, and the one that later shaders read it by.
+    pub fn offer_layer(&mut self, written: &'static str, read: &'static str, shape: TextureShape) {
+        let layer = self.context.target(read, shape);
+        self.offer(written, &layer);
+        self.offer(read, &layer);
+    }
+
     /// Zeroes the first `words` of a buffer, and offers it.
     pub fn offer_zeroed(&mut self, name: &'static str, buffer: &wgpu::Buffer, words: usize) {
         self.encoder.clear_buffer(buffer, 0, Some(4 * words as u64));
@@ -140,7 +166,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Runs a kernel over `groups` workgroups. Its time counts towards `label`.
-    pub fn dispatch(&mut self, label: &'static str, program: &Program, groups: UVec2) {
+    pub fn dispatch(&mut self, label: &'static str, program: &Program, groups: impl Into<Groups>) {
         let kernel = self.context.kernel(program);
         let resources = self.bind_by_name(&kernel.pipeline.get_bind_group_layout(0), &kernel.bindings);
         let timestamp_writes =
@@ -155,7 +181,10 @@ impl<'a> Recorder<'a> {
             self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
         pass.set_pipeline(&kernel.pipeline);
         pass.set_bind_group(0, &resources, &[]);
-        pass.dispatch_workgroups(groups.x, groups.y, 1);
+        match groups.into() {
+            Groups::Fixed(groups) => pass.dispatch_workgroups(groups.x, groups.y, 1),
+            Groups::Counted(buffer) => pass.dispatch_workgroups_indirect(&buffer, 0),
+        }
     }
 
     /// Depth without a load operation is read-only.

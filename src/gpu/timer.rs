@@ -53,6 +53,9 @@ impl Timer {
 
     /// Waits for the last frame. Passes of one name are added together.
     pub fn read(&self, context: &Context) -> Result<Vec<PassTime>, RenderError> {
+        if self.labels.is_empty() {
+            return Ok(Vec::new());
+        }
         let ticks: Vec<[u64; 2]> = context.read_mapped(&self.readable, None, bytemuck::pod_collect_to_vec)?;
         let mut times: Vec<PassTime> = Vec::new();
         for (&name, [begin, end]) in self.labels.iter().zip(ticks) {

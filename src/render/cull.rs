@@ -7,10 +7,14 @@ use super::{
     Plan,
     resident::{Batch, Item, Resident},
 };
-use crate::shader::Features;
+use crate::{asset::Topology, shader::Features};
 
 /// The most that a level of detail may stray from the full mesh, in pixels.
 const DETAIL_ERROR_PIXELS: f32 = 0.5;
+
+/// A posed piece is sifted if it has this many triangles, and fewer than so many pixels of its box for each.
+const SIFTED_TRIANGLES: u32 = 256;
+const SIFTED_PIXELS: u32 = 64;
 
 /// What a pass sees.
 #[derive(Clone, Copy)]
@@ -29,9 +33,13 @@ pub(super) struct Seen {
     pub level: u8,
     pub mirrored: bool,
     pub wave: u8,
+    /// Whether its triangles are many and small enough to be culled one by one.
+    pub sifted: bool,
     pub triangles: u32,
     /// Of its box's nearest corner; 1 if the box reaches the near plane.
     pub depth: f32,
+    /// Of its box's furthest corner.
+    pub far_depth: f32,
     /// The first and last pixels of its box.
     pub corners: [u16; 4],
     /// Along the camera's line of sight, to its box's middle; and from there to the box's ends.
@@ -76,13 +84,21 @@ pub(super) fn cull(
         let whole = (1.0, [0, 0, frustum.size.x as u16 - 1, frustum.size.y as u16 - 1]);
         let (depth, corners) =
             if exempt || nearest_w <= 0.0 { whole } else { projected.footprint(frustum.size.as_vec2()) };
+        let triangles = shape.levels[level].index_count / 3;
+        let pixels = u32::from(corners[2] - corners[0] + 1) * u32::from(corners[3] - corners[1] + 1);
         Some(Seen {
+            sifted: batch.posed.is_some()
+                && depth < 1.0
+                && triangles >= SIFTED_TRIANGLES
+                && pixels < SIFTED_PIXELS * triangles
+                && shape.topology == Topology::Triangles,
             item,
             level: level as u8,
             mirrored: place.mirrored,
             wave: 0,
-            triangles: shape.levels[level].index_count / 3,
+            triangles,
             depth,
+            far_depth: projected.furthest_depth(),
             corners,
             distance: middle.dot(forward),
             half_depth: axes.iter().map(|axis| axis.dot(forward).abs()).sum(),
@@ -109,6 +125,11 @@ impl Projected {
             || beyond(|clip| {
                 clip.wwww() * Vec4::new(0.0, 1.0, 0.0, 1.0) + clip.zzzz() * Vec4::new(1.0, -1.0, 1.0, -1.0)
             })
+    }
+
+    fn furthest_depth(&self) -> f32 {
+        let reach = |of: fn(&Vec4) -> f32| self.axes.iter().map(of).map(f32::abs).sum::<f32>();
+        (self.middle.z - reach(|axis| axis.z)) / (self.middle.w + reach(|axis| axis.w))
     }
 
     /// The nearest depth and the pixels covered, both rounded outwards. The box must be before the eye.

@@ -23,6 +23,8 @@ use crate::{
 const LONGEST_RUN: usize = 256;
 /// With fewer triangles in view, occlusion culling costs more than it saves.
 const OCCLUSION_TRIANGLES: u64 = 120_000;
+/// With fewer triangles to sift, none are.
+const SIFTED_AT_LEAST: u64 = 200_000;
 /// The shares of the triangles, nearest first, after which the pre-pass starts a new wave.
 const WAVE_ENDS: [f32; 2] = [0.06, 0.3];
 
@@ -41,6 +43,10 @@ pub(super) struct Run {
     pub batch: u32,
     pub level: u8,
     pub mirrored: bool,
+    /// Such a run is of a posed piece, so it has one candidate.
+    pub sifted: bool,
+    /// Of its first candidate's far end, so that floors and rooms come after what stands in them.
+    far_depth: f32,
     pub first: u32,
     pub count: u32,
 }
@@ -56,6 +62,8 @@ pub(super) struct Span {
 pub(super) struct DrawList {
     pub candidates: Vec<Candidate>,
     pub runs: Vec<Run>,
+    /// Each span's runs again, by state and then from near to far, so that depth passes overdraw less.
+    pub near_first: Vec<u32>,
     /// The solid surfaces, in one wave or in several from near to far. Each wave hides parts of the next.
     /// They are chosen afresh each frame, so a first frame or a cut is culled as well as any other.
     pub waves: Vec<Span>,
@@ -98,9 +106,13 @@ impl DrawList {
         if list.tests_occlusion {
             assign_waves(&mut solid);
         }
+        limit_sifting(
+            &mut solid,
+            if list.tests_occlusion && !crate::x("NS") { context.largest_storage() / 12 } else { 0 },
+        );
         sort_within_batches(&mut solid);
         for wave in 0..=if list.tests_occlusion { WAVE_ENDS.len() as u8 } else { 0 } {
-            let span = list.push(solid.iter().filter(|seen| seen.wave == wave));
+            let span = list.push(resident, solid.iter().filter(|seen| seen.wave == wave));
             list.waves.push(span);
         }
 
@@ -117,16 +129,17 @@ impl DrawList {
         blended.sort_by(|a, b| {
             order(a).0.cmp(&order(b).0).then(b.distance.total_cmp(&a.distance)).then(order(a).1.cmp(&order(b).1))
         });
-        list.blended = list.push(blended.iter());
+        list.blended = list.push(resident, blended.iter());
 
         let shadow_of = |batch: &Batch| {
             (batch.layer == Layer::Solid && !is_hull(batch)).then(|| &resident.looks[batch.look].style.shadow)
         };
         if let Some(ground) = ground {
             let frustum = Frustum { clip_from_relative: ground.clip_from_view * rotation, ..frustum };
-            list.ground = list.push_sorted(cull(resident, plan, &frustum, |batch| {
-                shadow_of(batch).is_some_and(|shadow| shadow.ground)
-            }));
+            list.ground = list.push_sorted(
+                resident,
+                cull(resident, plan, &frustum, |batch| shadow_of(batch).is_some_and(|shadow| shadow.ground)),
+            );
         }
         if plan.has_light() && resident.looks.iter().any(|look| look.style.shadow.cast) {
             // Every tile must fit the same maps.
@@ -139,9 +152,10 @@ impl DrawList {
             for view in
                 shadow_fit::fit(plan, lights.first(), resident.placed.bounds(), &receivers, style.shadow.resolution)
             {
-                let span = list.push_sorted(cull(resident, plan, &view.casters, |batch| {
-                    shadow_of(batch).is_some_and(|shadow| shadow.cast)
-                }));
+                let span = list.push_sorted(
+                    resident,
+                    cull(resident, plan, &view.casters, |batch| shadow_of(batch).is_some_and(|shadow| shadow.cast)),
+                );
                 list.shadows.push((view, span));
             }
         }
@@ -154,14 +168,14 @@ impl DrawList {
         Span { runs: 0..last.runs.end, candidates: 0..last.candidates.end }
     }
 
-    fn push_sorted(&mut self, mut seen: Vec<Seen>) -> Span {
+    fn push_sorted(&mut self, resident: &Resident, mut seen: Vec<Seen>) -> Span {
         sort_within_batches(&mut seen);
-        self.push(seen.iter())
+        self.push(resident, seen.iter())
     }
 
-    fn push<'a>(&mut self, seen: impl Iterator<Item = &'a Seen>) -> Span {
+    fn push<'a>(&mut self, resident: &Resident, seen: impl Iterator<Item = &'a Seen>) -> Span {
         let (first_run, first) = (self.runs.len(), self.candidates.len() as u32);
-        for &Seen { item, level, mirrored, depth, corners, .. } in seen {
+        for &Seen { item, level, mirrored, sifted, depth, far_depth, corners, .. } in seen {
             let joins = |run: &&mut Run| {
                 (run.batch, run.level, run.mirrored) == (item.batch, level, mirrored)
                     && (run.count as usize) < LONGEST_RUN
@@ -172,6 +186,8 @@ impl DrawList {
                     batch: item.batch,
                     level,
                     mirrored,
+                    sifted,
+                    far_depth,
                     first: self.candidates.len() as u32,
                     count: 0,
                 }),
@@ -182,7 +198,22 @@ impl DrawList {
         for (run, index) in self.runs.iter().zip(1..).skip(first_run) {
             self.candidates[(run.first + run.count) as usize - 1].ends_run = index;
         }
+        self.near_first.extend(first_run as u32..self.runs.len() as u32);
+        self.near_first[first_run..].sort_by_cached_key(|&run| {
+            let Run { batch, mirrored, far_depth, .. } = self.runs[run as usize];
+            (resident.batches[batch as usize].depth_state, mirrored, !far_depth.max(0.0).to_bits())
+        });
         Span { runs: first_run..self.runs.len(), candidates: first..self.candidates.len() as u32 }
+    }
+}
+
+/// Sifts nothing where there is too little to gain, and no more triangles than the budget has room for.
+fn limit_sifting(seen: &mut [Seen], budget: u64) {
+    let wanted: u64 = seen.iter().filter(|seen| seen.sifted).map(|seen| u64::from(seen.triangles)).sum();
+    let mut left = if wanted >= SIFTED_AT_LEAST { budget } else { 0 };
+    for seen in seen.iter_mut().filter(|seen| seen.sifted) {
+        seen.sifted = left >= seen.triangles.into();
+        left = left.saturating_sub(seen.triangles.into());
     }
 }
 

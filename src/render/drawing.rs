@@ -53,6 +53,19 @@ const THREE_ROWS: &[Option<VertexBufferLayout<'static>>] = &[
     PLACEMENTS,
 ];
 
+/// Which of a span's candidates are drawn, and in what order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Counts {
+    /// All, by material.
+    All,
+    /// All, from near to far, for a pass that writes depth.
+    NearFirst,
+    /// Likewise, but only those that the depth pyramid left.
+    Unhidden,
+    /// Those that the pre-pass shows, by material.
+    Seen,
+}
+
 /// What a geometry pass wants of a batch's pipeline.
 pub(super) struct Stage<'a> {
     pub module: &'static str,
@@ -85,7 +98,7 @@ pub(super) struct Geometry<'a> {
     pub list: DrawList,
     pub culling: &'a mut Culling,
     pub draw_calls: AtomicU64,
-    gathered: Gathered,
+    pub gathered: Gathered,
 }
 
 impl<'a> Geometry<'a> {
@@ -112,22 +125,29 @@ impl<'a> Geometry<'a> {
         recorder.context.bind_group(&self.resident.layouts.view, &resources)
     }
 
-    /// With `filtered`, the GPU has decided how many of each run's candidates are drawn.
     pub fn draw(
         &self,
         context: &Context,
         pass: &mut wgpu::RenderPass<'_>,
         stage: &Stage<'_>,
         span: &Span,
-        filtered: bool,
+        counts: Counts,
     ) {
+        let by_depth = matches!(counts, Counts::NearFirst | Counts::Unhidden);
+        let run_at =
+            |place: usize| &self.list.runs[if by_depth { self.list.near_first[place] as usize } else { place }];
         let batch_of = |run: &Run| &self.resident.batches[run.batch as usize];
-        let alike = |a: &Run, b: &Run| (batch_of(a).state, a.mirrored) == (batch_of(b).state, b.mirrored);
-        let (mut first, mut bound) = (span.runs.start, None);
+        let state = |place: usize| {
+            let (run, batch) = (run_at(place), batch_of(run_at(place)));
+            (if by_depth { batch.depth_state } else { batch.state }, run.mirrored, run.sifted && counts == Counts::Seen)
+        };
+        let (mut first, mut bound, mut draw_calls) = (span.runs.start, None, 0);
         pass.set_vertex_buffer(1, self.gathered.placements.slice(..));
-        for runs in self.list.runs[span.runs.clone()].chunk_by(alike) {
-            let batch = batch_of(&runs[0]);
-            let raster = self.raster(stage, batch, runs[0].mirrored);
+        while first < span.runs.end {
+            let alike =
+                first..(first..span.runs.end).find(|&place| state(place) != state(first)).unwrap_or(span.runs.end);
+            let (batch, (_, mirrored, sifted)) = (batch_of(run_at(first)), state(first));
+            let raster = self.raster(stage, batch, mirrored);
             if bound.as_ref() != Some(&raster) {
                 pass.set_pipeline(&context.raster(bound.insert(raster)).pipeline);
             }
@@ -136,12 +156,23 @@ impl<'a> Geometry<'a> {
                 pass.set_bind_group(2, &self.resident.looks[batch.look].bind_group, &[]);
             }
             pass.set_vertex_buffer(0, batch.vertices.buffer.slice(..));
-            pass.set_index_buffer(batch.piece.slice.page.buffer.slice(..), wgpu::IndexFormat::Uint16);
-            if filtered {
-                let offset = (first * size_of::<wgpu::util::DrawIndexedIndirectArgs>()) as u64;
-                pass.multi_draw_indexed_indirect(&self.gathered.indirect_draws, offset, runs.len() as u32);
+            let sifted = self.gathered.sifted.as_ref().filter(|_| sifted);
+            match sifted {
+                Some(sifted) => pass.set_index_buffer(sifted.indices.slice(..), wgpu::IndexFormat::Uint32),
+                None => pass.set_index_buffer(batch.piece.slice.page.buffer.slice(..), wgpu::IndexFormat::Uint16),
+            }
+            let after = |before: usize| (before + alike.start) as u32..(before + alike.end) as u32;
+            let indirect = match (sifted, counts) {
+                (Some(sifted), _) => Some((&sifted.draws, sifted.draws_of(alike.clone()))),
+                (_, Counts::Unhidden) => Some((&self.gathered.indirect_draws, after(0))),
+                (_, Counts::Seen) => Some((&self.gathered.indirect_draws, after(span.runs.end))),
+                _ => None,
+            };
+            if let Some((buffer, draws)) = &indirect {
+                let offset = u64::from(draws.start) * size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
+                pass.multi_draw_indexed_indirect(buffer, offset, draws.len() as u32);
             } else {
-                for draw in runs.iter().map(|run| draw_of(self.resident, run)) {
+                for draw in alike.clone().map(|place| draw_of(self.resident, run_at(place))) {
                     let instances = draw.first_instance..draw.first_instance + draw.instance_count;
                     pass.draw_indexed(
                         draw.first_index..draw.first_index + draw.index_count,
@@ -150,9 +181,10 @@ impl<'a> Geometry<'a> {
                     );
                 }
             }
-            self.draw_calls.fetch_add(if filtered { 1 } else { runs.len() as u64 }, Relaxed);
-            first += runs.len();
+            draw_calls += if indirect.is_some() { 1 } else { alike.len() as u64 };
+            first = alike.end;
         }
+        self.draw_calls.fetch_add(draw_calls, Relaxed);
     }
 
     fn raster(&self, stage: &Stage<'_>, batch: &Batch, mirrored: bool) -> Raster {

@@ -143,6 +143,7 @@ impl Renderer {
     ) -> Result<FrameStats, RenderError> {
         scene.pose();
         resident.sync(recorder, scene, plan.optimize)?;
+        plan.parts = resident.placed.sources.len() as u32;
         let inks = Inks::new(&plan, scene.style(), resident);
         plan.set_guard(inks.reach_pixels() + overlay::ripple_reach(scene, &plan));
         recorder.offer_uniform("frame", &plan.frame());

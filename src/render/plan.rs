@@ -29,7 +29,9 @@ gpu_struct! {
         full_height: f32,
         pixels_per_output: f32,
         pixels_per_scaled: f32,
-        _padding: f32,
+        part_mask: u32,
+        id_mask: u32,
+        _padding: [u32; 3],
     }
 }
 
@@ -48,6 +50,8 @@ pub(crate) struct Plan {
     pub enlargement: u32,
     /// Whether the id pass gives part numbers for picking, instead of colours.
     pub picking: bool,
+    /// The scene's placed primitives, once it is known.
+    pub parts: u32,
 }
 
 impl Plan {
@@ -78,6 +82,7 @@ impl Plan {
             supersampling: if aa == Aa::High { SUPERSAMPLING } else { 1 },
             enlargement: if style.pixel.enabled { (full_size.y / style.pixel.rows).max(1) } else { 1 },
             picking: false,
+            parts: 0,
         };
         plan.set_guard(0.0);
         Ok(plan)
@@ -164,6 +169,16 @@ impl Plan {
         Features::MSAA.when(self.samples > 1)
     }
 
+    /// Whether the pre-pass needs more than 16 bits each for a sample's id and normal.
+    pub fn has_wide_surfaces(&self) -> bool {
+        self.parts > 0xffff || self.pass == Pass::Normal
+    }
+
+    /// The features of a shader that reads the pre-pass.
+    pub fn gbuffer(&self) -> Features {
+        self.msaa() | Features::WIDE_SURFACES.when(self.has_wide_surfaces())
+    }
+
     pub(super) fn frame(&self) -> Frame {
         let (eye_high, eye_low) = self.eye();
         let projection = self.camera.clip_from_view(1.0);
@@ -188,6 +203,8 @@ impl Plan {
             full_height: self.full_pixels().y,
             pixels_per_output: self.pixels_per_output(),
             pixels_per_scaled: self.pixels_per_scaled(),
+            part_mask: (self.parts + 1).next_power_of_two() - 1,
+            id_mask: if self.has_wide_surfaces() { (1 << 21) - 1 } else { 0xffff },
             ..Frame::default()
         }
     }

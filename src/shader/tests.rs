@@ -3,13 +3,14 @@
 use super::*;
 
 const RASTERS: [&str; 5] = ["prepass", "shadow", "ground", "cel", "compose"];
-const KERNELS: [(&str, &str); 13] = [
+const KERNELS: [(&str, &str); 14] = [
     ("deform", "deform"),
     ("gather", "gather"),
     ("occlusion", "reduce"),
     ("occlusion", "test_depth"),
     ("occlusion", "mark_seen"),
     ("occlusion", "test_seen"),
+    ("sift", "sift"),
     ("find", "find"),
     ("trace", "trace"),
     ("stroke", "stroke"),

@@ -1,5 +1,6 @@
 //! The keys for what surrounds the surfaces: light, shadow, fog and the pixel grid.
 
+use glam::{Vec2, Vec4};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,10 +56,10 @@ pub struct Fog {
     pub strength: f32,
     /// Its colour.
     pub color: Color,
-    /// Where it begins, in scene units from the eye.
+    /// Where it begins, in scene units along the line of sight.
     #[schemars(range(min = 0, max = 1e7))]
     pub start: f32,
-    /// Where it is thickest, in scene units from the eye.
+    /// Where it is thickest, in scene units along the line of sight.
     #[schemars(range(min = 0, max = 1e7))]
     pub end: f32,
 }
@@ -95,6 +96,17 @@ impl Default for Shadow {
     fn default() -> Self {
         // Linear (0.55, 0.53, 0.66).
         Self { cast: false, receive: true, ground: true, ground_color: Color::rgb(0xc4, 0xc0, 0xd4), resolution: 2048 }
+    }
+}
+
+impl Fog {
+    pub(crate) fn color_and_strength(&self) -> Vec4 {
+        self.color.linear_rgb().extend(self.strength)
+    }
+
+    /// Never empty.
+    pub(crate) fn range(&self) -> Vec2 {
+        Vec2::new(self.start, self.end.max(self.start * 1.0001 + 1e-6))
     }
 }
 

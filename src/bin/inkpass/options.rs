@@ -153,6 +153,11 @@ impl Shared {
         }
     }
 
+    #[cfg(feature = "viewer")]
+    pub fn use_style_file(&mut self, path: &Path) {
+        (self.style, self.set) = (Some(path.to_string_lossy().into()), Vec::new());
+    }
+
     fn restyle(&self, stage: &mut Stage) -> Outcome {
         if self.style.is_none() && self.set.is_empty() {
             return Ok(());

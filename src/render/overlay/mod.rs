@@ -98,9 +98,7 @@ impl OverlayPass {
             .into_iter()
             .take(if ripples.is_empty() { 1 } else { 2 })
         {
-            let layer = context.target(read, TextureShape::storage(size, TextureFormat::Rgba16Float));
-            recorder.offer(written, &layer);
-            recorder.offer(read, &layer);
+            recorder.offer_layer(written, read, TextureShape::storage(size, TextureFormat::Rgba16Float));
         }
         let program =
             Program { effects: packer.user_effects, ..Program::kernel("overlay", "draw_sprites", packed.features) };

@@ -3,11 +3,11 @@
 use glam::Vec4;
 use wgpu::{BlendState, ColorTargetState, TextureFormat};
 
-use super::{ColorLayer, cel::lit_features};
+use super::{CLEAR, ColorLayer, cel::lit_features};
 use crate::{
     gpu::Recorder,
     render::{
-        drawing::{Geometry, Stage},
+        drawing::{Counts, Geometry, Stage},
         lights::Lit,
     },
     shader::Features,
@@ -44,9 +44,9 @@ pub(in crate::render) fn run(
     };
     let projection = geometry.view_group(recorder, geometry.plan.clip_from_view(), Vec4::ZERO);
     let lighting = lit.bind_group(recorder, &geometry.resident.layouts);
-    let mut pass = recorder.render_pass("blended", &[layer.attachment()], Some((depth, Some(wgpu::LoadOp::Load))));
+    let mut pass = recorder.render_pass("blended", &[layer.attachment(CLEAR)], Some((depth, Some(wgpu::LoadOp::Load))));
     pass.set_bind_group(0, &projection, &[]);
     pass.set_bind_group(3, &lighting, &[]);
-    geometry.draw(recorder.context, &mut pass, &stage, &geometry.list.blended, false);
+    geometry.draw(recorder.context, &mut pass, &stage, &geometry.list.blended, Counts::All);
     Features::BLEND_LAYER
 }

@@ -3,12 +3,12 @@
 use glam::Vec4;
 use wgpu::{ColorTargetState, ColorWrites, CompareFunction, LoadOp, TextureFormat};
 
-use super::{ColorLayer, attach, ground::Ground};
+use super::{CLEAR, ColorLayer, attach, ground::Ground};
 use crate::{
     gpu::{Recorder, TextureShape},
     render::{
         Pass,
-        drawing::{Geometry, Stage, shape_features},
+        drawing::{Counts, Geometry, Stage, shape_features},
         lights::Lit,
         resident::Batch,
     },
@@ -16,6 +16,7 @@ use crate::{
 };
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+const INK_FORMAT: TextureFormat = TextureFormat::R16Uint;
 
 /// The features that shade a batch under a frame's lighting.
 pub(super) fn lit_features(geometry: &Geometry<'_>, batch: &Batch, lit: &Lit) -> Features {
@@ -37,7 +38,8 @@ pub(in crate::render) fn run(
         return Features::empty();
     }
     let color = ColorLayer::new(context, plan, ["shaded", "shaded samples"], FORMAT);
-    let inks = with_ink.then(|| context.target("inks", TextureShape::attachment(plan.size(), FORMAT, plan.samples)));
+    let inks =
+        with_ink.then(|| context.target("inks", TextureShape::attachment(plan.size(), INK_FORMAT, plan.samples)));
     recorder.offer("shaded", &color.resolved);
     inks.iter().for_each(|inks| recorder.offer("inks", inks));
 
@@ -63,14 +65,17 @@ pub(in crate::render) fn run(
         writes_depth: |_| false,
         culls_faces: true,
         samples: plan.samples,
-        targets: [Some(FORMAT.into()), with_ink.then(|| FORMAT.into())],
+        targets: [Some(FORMAT.into()), with_ink.then(|| INK_FORMAT.into())],
     };
     let flat = ground.map(|ground| geometry.view_group(recorder, ground.clip_from_view, ground.color));
     let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
     let lighting = lit.bind_group(recorder, &geometry.resident.layouts);
-    // Ink is read only where a surface was drawn, so it needs no clearing.
-    let attachments: Vec<_> =
-        [color.attachment()].into_iter().chain(inks.iter().map(|inks| attach(inks, LoadOp::Load))).collect();
+    // Depth tells where a surface was drawn, so only a resolve or a ground shadow needs a clear.
+    let clears = plan.samples > 1 || ground.is_some();
+    let attachments: Vec<_> = [color.attachment(if clears { CLEAR } else { LoadOp::Load })]
+        .into_iter()
+        .chain(inks.iter().map(|inks| attach(inks, LoadOp::Load)))
+        .collect();
     let mut pass = recorder.render_pass("cel", &attachments, Some((depth, None)));
 
     if let Some(flat) = &flat {
@@ -82,15 +87,21 @@ pub(in crate::render) fn run(
             culls_faces: false,
             targets: [
                 Some(FORMAT.into()),
-                with_ink.then(|| ColorTargetState { write_mask: ColorWrites::empty(), ..FORMAT.into() }),
+                with_ink.then(|| ColorTargetState { write_mask: ColorWrites::empty(), ..INK_FORMAT.into() }),
             ],
             ..stage
         };
         pass.set_bind_group(0, flat, &[]);
-        geometry.draw(context, &mut pass, &ground_stage, &geometry.list.ground, false);
+        geometry.draw(context, &mut pass, &ground_stage, &geometry.list.ground, Counts::All);
     }
     pass.set_bind_group(0, &projection, &[]);
     pass.set_bind_group(3, &lighting, &[]);
-    geometry.draw(context, &mut pass, &stage, &geometry.list.solid(), geometry.list.tests_occlusion);
-    Features::SHADED
+    geometry.draw(
+        context,
+        &mut pass,
+        &stage,
+        &geometry.list.solid(),
+        if geometry.list.tests_occlusion { Counts::Seen } else { Counts::All },
+    );
+    Features::SHADED | Features::UNCLEARED.when(!clears)
 }

@@ -46,9 +46,10 @@ pub(in crate::render) fn run(
     use TextureFormat::{R16Float, R32Float, Rg11b10Ufloat, Rgba16Float, Rgba32Float};
     let is_float = matches!(target.format, R16Float | R32Float | Rg11b10Ufloat | Rgba16Float | Rgba32Float);
     let is_data = matches!(plan.pass, Pass::Depth | Pass::Distance | Pass::Normal | Pass::Id | Pass::Edges);
-    let reads_samples = layers.intersects(Features::SHOW_NORMAL | Features::WRITE_DEPTH);
+    let reads_samples =
+        layers.intersects(Features::SHOW_NORMAL | Features::SHOW_ID | Features::SHOW_PART | Features::WRITE_DEPTH);
     let features = layers
-        | plan.msaa().when(reads_samples)
+        | plan.gbuffer().when(reads_samples)
         | Features::SUPERSAMPLED.when(plan.supersampling > 1)
         | Features::ENLARGED.when(plan.enlargement > 1)
         | Features::SHOW_DATA.when(is_data)

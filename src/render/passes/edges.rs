@@ -4,7 +4,7 @@ use glam::{IVec2, UVec2, Vec2, Vec4};
 use wgpu::{BufferUsages, TextureFormat};
 
 use crate::{
-    Style,
+    Color, Style,
     gpu::{Mirror, Recorder, RenderError, Stretchy, TextureShape, gpu_struct},
     render::{
         Plan,
@@ -21,7 +21,7 @@ const KEY_REACH: f32 = 15.0;
 /// Lines in world units stop growing at this width, in pixels at 720 high.
 const WIDEST_WORLD_LINE: f32 = 64.0;
 /// The side of a crowding cell, in pixels at 720 high.
-const CROWDING_CELL: f32 = 16.0;
+const CROWDING_CELL: f32 = 24.0;
 
 gpu_struct! {
     struct Inking {
@@ -35,19 +35,21 @@ gpu_struct! {
         cell_size: i32,
         first_cell: IVec2,
         cell_columns: i32,
-        cell_rows: i32,
+        least_fold: i32,
     }
 }
 
 gpu_struct! {
     struct Nib {
         widths: Vec4,
+        ink: Vec4,
+        fog: Vec4,
+        fog_range: Vec2,
         unit: Vec2,
         outer_width: f32,
         thinning: f32,
         variation: f32,
         wobble: f32,
-        _padding: Vec2,
     }
 }
 
@@ -76,6 +78,8 @@ impl Inks {
         let inking = Inking {
             depth_gap,
             crease_cosine: style.line.crease_angle.to_radians().cos(),
+            // The disc's radius of 127 spans two radians near its middle, and is squeezed further out.
+            least_fold: (0.55 * 127.0 * (style.line.crease_angle.to_radians() / 2.0).sin()) as i32,
             widest_radius,
             scatter_radius,
             wavelength: style.line.wavelength * plan.pixels_per_scaled(),
@@ -91,9 +95,8 @@ impl Inks {
                 | Features::HAND_DRAWN.when(wobble + variation > 0.0)
                 | Features::FLOOD.when(widest_radius * (1.0 + variation) > scatter_radius)
                 | Features::SIDED.when(sided)
-                | Features::HIDE_LINES
         };
-        Self { nibs, inking, features, wobble }
+        Self { features: features | Features::FOG.when(most(&|nib| nib.fog.w) > 0.0), nibs, inking, wobble }
     }
 
     pub fn are_drawn(&self) -> bool {
@@ -127,7 +130,9 @@ fn nib(plan: &Plan, look: &GpuLook) -> Nib {
         thinning: f32::from(line.thinning && line.width.is_none()),
         variation: if line.width.is_none() { line.variation } else { 0.0 },
         wobble: line.wobble * plan.pixels_per_scaled(),
-        ..Nib::default()
+        ink: line.color.map_or(Vec4::NEG_W, Color::linear),
+        fog: look.style.fog.color_and_strength(),
+        fog_range: look.style.fog.range(),
     }
 }
 
@@ -137,13 +142,21 @@ pub(in crate::render) struct Edges {
     crossings: Stretchy,
     strokes: Stretchy,
     crowding: Stretchy,
+    over_suspects: Stretchy,
 }
 
 impl Edges {
     pub fn new() -> Self {
         let [suspects, crossings, strokes, crowding] =
             ["offscreen pixels"; 4].map(|label| Stretchy::new(label, BufferUsages::empty()));
-        Self { nibs: Mirror::new("looks", BufferUsages::empty()), suspects, crossings, strokes, crowding }
+        Self {
+            nibs: Mirror::new("looks", BufferUsages::empty()),
+            suspects,
+            crossings,
+            strokes,
+            crowding,
+            over_suspects: Stretchy::new("workgroups", BufferUsages::INDIRECT),
+        }
     }
 
     /// Gives the features with which later passes read the lines.
@@ -158,23 +171,24 @@ impl Edges {
         let strokes = self.strokes.reserve::<u32>(context, pixels)?;
         let seeds =
             |name: &'static str| context.target(name, TextureShape::storage(plan.size(), TextureFormat::Rgba32Uint));
-        let pens = seeds("pens");
-        recorder
-            .offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, cell_rows: cells.y, ..inks.inking });
+        for [written, read] in [["pens_out", "pens"], ["pen_shapes_out", "pen_shapes"]] {
+            recorder.offer_layer(written, read, TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
+        }
+        let over_suspects = self.over_suspects.reserve::<u32>(context, 3)?;
+        recorder.offer_zeroed("over_suspects", &over_suspects, 3);
+        recorder.offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, ..inks.inking });
         recorder.offer("nibs", &self.nibs.upload(context, inks.nibs.clone())?);
         recorder.offer_zeroed("suspects", &self.suspects.reserve::<u32>(context, pixels + 1)?, 1);
         recorder.offer_zeroed("crossings", &self.crossings.reserve::<u32>(context, pixels)?, pixels);
-        recorder.offer_zeroed("crowding", &self.crowding.reserve::<u32>(context, cell_words)?, cell_words);
+        let crowding = self.crowding.reserve::<u32>(context, cell_words)?;
+        recorder.offer_zeroed("crowding", &crowding, cell_words);
+        recorder.offer("crowded", &crowding);
         recorder.offer_zeroed("stroke_keys", &strokes, pixels);
         recorder.offer("strokes", &strokes);
-        recorder.offer("pens_out", &pens);
-        recorder.offer("pens", &pens);
 
         let kernel = |module: &'static str, name: &'static str, used: Features| {
-            Program::kernel(module, name, plan.msaa() | (inks.features & used))
+            Program::kernel(module, name, plan.gbuffer() | (inks.features & used))
         };
-        // Each thread takes a few suspects, so their number need not come back to the CPU.
-        let over_suspects = UVec2::new((pixels as u32 / 512).clamp(1, 65_535), 1);
         recorder.dispatch(
             "edges: find",
             &kernel("find", "find", Features::THINNING),
@@ -182,14 +196,14 @@ impl Edges {
         );
         recorder.dispatch(
             "edges: trace",
-            &kernel("trace", "trace", Features::THINNING | Features::SIDED | Features::CRISP),
-            over_suspects,
+            &kernel("trace", "trace", Features::THINNING | Features::SIDED | Features::CRISP | Features::FOG),
+            &over_suspects,
         );
         if inks.features.contains(Features::CRISP) {
             return Ok(Features::LINES);
         }
         if !inks.features.contains(Features::FLOOD) {
-            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
+            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), &over_suspects);
             return Ok(Features::LINES);
         }
 
@@ -197,7 +211,7 @@ impl Edges {
         let over_pixels = (plan.size() + 7) / 8;
         recorder.offer("seeds_out", &floods[0]);
         recorder.dispatch("edges: flood", &kernel("flood", "drain", Features::empty()), over_pixels);
-        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
+        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), &over_suspects);
         let reach = (inks.reach_pixels()
             - 2.0 * inks.inking.cell_size as f32 * f32::from(inks.features.contains(Features::THINNING))
             - 4.0) as u32;

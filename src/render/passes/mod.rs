@@ -9,6 +9,7 @@ pub mod ground;
 pub mod occlusion;
 pub mod prepass;
 pub mod shadow;
+pub mod sift;
 
 use super::{lights::LightBuffers, overlay::OverlayPass};
 use crate::gpu::Context;
@@ -45,7 +46,7 @@ fn attach(view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::Re
     }
 }
 
-/// A colour layer that starts clear, and ends with one sample a pixel.
+/// A colour layer that ends with one sample a pixel.
 struct ColorLayer {
     resolved: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
@@ -59,14 +60,14 @@ impl ColorLayer {
         Self { resolved: target(names[0], 1), multisampled: (plan.samples > 1).then(|| target(names[1], plan.samples)) }
     }
 
-    fn attachment(&self) -> wgpu::RenderPassColorAttachment<'_> {
+    fn attachment(&self, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {
         match &self.multisampled {
             Some(view) => wgpu::RenderPassColorAttachment {
                 resolve_target: Some(&self.resolved),
-                ops: wgpu::Operations { load: CLEAR, store: wgpu::StoreOp::Discard },
-                ..attach(view, CLEAR)
+                ops: wgpu::Operations { load, store: wgpu::StoreOp::Discard },
+                ..attach(view, load)
             },
-            None => attach(&self.resolved, CLEAR),
+            None => attach(&self.resolved, load),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::UVec2;
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
+use super::sift::{Sifted, Sifting};
 use crate::{
     gpu::{Mirror, Recorder, RenderError, Stretchy, gpu_struct},
     render::{
@@ -16,7 +17,7 @@ use crate::{
     shader::{Features, Program},
 };
 
-/// One bit for each value of `seen_bit`.
+/// One bit for each stored id.
 const SEEN_WORDS: usize = (1 << 21) / 32;
 const PYRAMID_LEVELS: usize = 3;
 
@@ -31,15 +32,19 @@ gpu_struct! {
 pub(in crate::render) struct Culling {
     candidates: Mirror<Candidate>,
     indirect_draws: Mirror<DrawIndexedIndirectArgs>,
+    draw_orders: [Mirror<u32>; 2],
     placements: Stretchy,
     survivors: Stretchy,
     pyramid: Stretchy,
     seen: Stretchy,
+    sifting: Sifting,
 }
 
 pub(in crate::render) struct Gathered {
     pub placements: wgpu::Buffer,
     pub indirect_draws: wgpu::Buffer,
+    /// Once the pre-pass has been tested.
+    pub sifted: Option<Sifted>,
 }
 
 impl Culling {
@@ -47,10 +52,12 @@ impl Culling {
         Self {
             candidates: Mirror::new("pieces in view", BufferUsages::empty()),
             indirect_draws: Mirror::new("draws", BufferUsages::INDIRECT),
+            draw_orders: ["draws"; 2].map(|label| Mirror::new(label, BufferUsages::empty())),
             placements: Stretchy::new("pieces in view", BufferUsages::VERTEX),
             survivors: Stretchy::new("words of culling bits", BufferUsages::empty()),
             pyramid: Stretchy::new("cells of depth", BufferUsages::empty()),
             seen: Stretchy::new("words of seen ids", BufferUsages::empty()),
+            sifting: Sifting::new(),
         }
     }
 
@@ -62,15 +69,22 @@ impl Culling {
         list: &mut DrawList,
     ) -> Result<Gathered, RenderError> {
         let (context, count, solid) = (recorder.context, list.candidates.len(), list.solid());
-        let tested = &list.runs[if list.tests_occlusion { solid.runs } else { 0..0 }];
+        // The pre-pass's draws, then the cel pass's.
+        let tested = if list.tests_occlusion { solid.runs } else { 0..0 };
+        let draws = list.near_first[tested.clone()].iter().map(|&run| run as usize).chain(tested.clone());
+        let mut slots = vec![0; tested.len()];
+        list.near_first[tested].iter().zip(0..).for_each(|(&run, slot)| slots[run as usize] = slot);
+        recorder.offer("draw_of_run", &self.draw_orders[0].upload(context, slots)?);
         let gathered = Gathered {
+            sifted: None,
             placements: self.placements.reserve::<[u8; 64]>(context, count)?,
             indirect_draws: self
                 .indirect_draws
-                .upload(context, tested.iter().map(|run| draw_of(resident, run)).collect())?,
+                .upload(context, draws.map(|run| draw_of(resident, &list.runs[run])).collect())?,
         };
         recorder.offer("candidates", &self.candidates.upload(context, std::mem::take(&mut list.candidates))?);
         recorder.offer("placements", &gathered.placements);
+        recorder.offer("placed", &gathered.placements);
         recorder.offer("indirect_draws", &gathered.indirect_draws);
 
         let program = Program::kernel("gather", "gather", Features::empty());
@@ -95,21 +109,30 @@ impl Culling {
     ) -> Result<(), RenderError> {
         let words = PYRAMID_LEVELS * (plan.size() / 4 + 1).element_product() as usize;
         recorder.offer_zeroed("pyramid", &self.pyramid.reserve::<u32>(recorder.context, words)?, words);
-        recorder.dispatch("cull", &Program::kernel("occlusion", "reduce", plan.msaa()), (plan.size() + 31) / 32);
+        recorder.dispatch("cull", &Program::kernel("occlusion", "reduce", plan.gbuffer()), (plan.size() + 31) / 32);
         filter(recorder, "test_depth", wave, 0);
         Ok(())
     }
 
-    /// Keeps the solid candidates whose ids the finished pre-pass shows.
-    pub fn keep_seen(&mut self, recorder: &mut Recorder<'_>, plan: &Plan, list: &DrawList) -> Result<(), RenderError> {
+    /// Keeps the solid candidates whose ids the finished pre-pass shows, and sifts their triangles.
+    pub fn keep_seen(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        resident: &Resident,
+        plan: &Plan,
+        list: &DrawList,
+    ) -> Result<Sifted, RenderError> {
+        let runs = list.solid().runs.len() as u32;
+        recorder.offer("draw_of_run", &self.draw_orders[1].upload(recorder.context, (runs..2 * runs).collect())?);
         recorder.offer_zeroed("seen", &self.seen.reserve::<u32>(recorder.context, SEEN_WORDS)?, SEEN_WORDS);
-        recorder.dispatch("cull", &Program::kernel("occlusion", "mark_seen", plan.msaa()), (plan.size() + 31) / 32);
+        recorder.dispatch("cull", &Program::kernel("occlusion", "mark_seen", plan.gbuffer()), (plan.size() + 31) / 32);
         filter(recorder, "test_seen", list.solid().candidates, bit_words(list));
-        Ok(())
+        self.sifting.run(recorder, resident, plan, list)
     }
 }
 
-fn bit_words(list: &DrawList) -> u32 {
+/// The words of the pre-pass's bits, after which the cel pass's begin.
+pub(super) fn bit_words(list: &DrawList) -> u32 {
     list.solid().candidates.end / 32 + 1
 }
 
@@ -118,11 +141,15 @@ fn filter(recorder: &mut Recorder<'_>, test: &'static str, candidates: Range<u32
     over_candidates(recorder, &Program::kernel("gather", "gather", Features::FILTERED), candidates, bits);
 }
 
+pub(super) fn offer_batch(recorder: &mut Recorder<'_>, range: Range<u32>, bits: u32) {
+    recorder.offer_uniform("batch", &Batch { first: range.start, end: range.end, bits });
+}
+
 fn over_candidates(recorder: &mut Recorder<'_>, program: &Program, candidates: Range<u32>, bits: u32) {
     const PER_DISPATCH: u32 = 64 * 65_535;
     for first in candidates.clone().step_by(PER_DISPATCH as usize) {
         let end = candidates.end.min(first + PER_DISPATCH);
-        recorder.offer_uniform("batch", &Batch { first, end, bits });
+        offer_batch(recorder, first..end, bits);
         recorder.dispatch("cull", program, UVec2::new((end - first).div_ceil(64), 1));
     }
 }

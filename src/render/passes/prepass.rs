@@ -3,15 +3,12 @@
 use glam::Vec4;
 use wgpu::{LoadOp, TextureFormat};
 
-use super::{CLEAR, attach};
+use super::attach;
 use crate::{
     gpu::{Recorder, RenderError, TextureShape},
-    render::drawing::{DEPTH_FORMAT, Geometry, Stage, shape_features},
+    render::drawing::{Counts, DEPTH_FORMAT, Geometry, Stage, shape_features},
     shader::Features,
 };
-
-/// Two channels of id and two of normal. No 32-bit integer format is sure to multisample.
-const SURFACE_FORMAT: TextureFormat = TextureFormat::Rgba16Uint;
 
 /// Gives the depth target.
 pub(in crate::render) fn run(
@@ -19,8 +16,10 @@ pub(in crate::render) fn run(
     geometry: &mut Geometry<'_>,
 ) -> Result<wgpu::TextureView, RenderError> {
     let (context, plan) = (recorder.context, geometry.plan);
+    // No 32-bit integer format is sure to multisample.
+    let format = if plan.has_wide_surfaces() { TextureFormat::Rgba16Uint } else { TextureFormat::Rg16Uint };
     let depth = context.target("depth", TextureShape::attachment(plan.size(), DEPTH_FORMAT, plan.samples));
-    let surfaces = context.target("surfaces", TextureShape::attachment(plan.size(), SURFACE_FORMAT, plan.samples));
+    let surfaces = context.target("surfaces", TextureShape::attachment(plan.size(), format, plan.samples));
     recorder.offer("depths", &depth);
     recorder.offer("surfaces", &surfaces);
 
@@ -28,14 +27,17 @@ pub(in crate::render) fn run(
     let stage = Stage {
         module: "prepass",
         features: &|batch| {
-            shape_features(batch, sampling) | Features::IDS | (batch.features & (Features::NORMALS | Features::FLAT))
+            shape_features(batch, sampling)
+                | Features::IDS
+                | (plan.gbuffer() - Features::MSAA)
+                | (batch.features & (Features::NORMALS | Features::FLAT))
         },
         groups: 2,
         compare: wgpu::CompareFunction::Greater,
         writes_depth: |_| true,
         culls_faces: true,
         samples: plan.samples,
-        targets: [Some(SURFACE_FORMAT.into()), None],
+        targets: [Some(format.into()), None],
     };
     let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
     for (index, wave) in
@@ -44,15 +46,16 @@ pub(in crate::render) fn run(
         if index > 0 {
             geometry.culling.keep_unhidden(recorder, plan, wave.candidates.clone())?;
         }
-        let (color_load, depth_load) =
-            if index == 0 { (CLEAR, LoadOp::Clear(0.0)) } else { (LoadOp::Load, LoadOp::Load) };
+        // Depth alone marks the background, so surfaces need no clearing.
+        let depth_load = if index == 0 { LoadOp::Clear(0.0) } else { LoadOp::Load };
         let mut pass =
-            recorder.render_pass("pre-pass", &[attach(&surfaces, color_load)], Some((&depth, Some(depth_load))));
+            recorder.render_pass("pre-pass", &[attach(&surfaces, LoadOp::Load)], Some((&depth, Some(depth_load))));
         pass.set_bind_group(0, &projection, &[]);
-        geometry.draw(context, &mut pass, &stage, wave, index > 0);
+        geometry.draw(context, &mut pass, &stage, wave, if index > 0 { Counts::Unhidden } else { Counts::NearFirst });
     }
     if geometry.list.tests_occlusion && plan.has_cel_pass() {
-        geometry.culling.keep_seen(recorder, plan, &geometry.list)?;
+        geometry.gathered.sifted =
+            Some(geometry.culling.keep_seen(recorder, geometry.resident, plan, &geometry.list)?);
     }
     Ok(depth)
 }

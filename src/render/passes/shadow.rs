@@ -4,7 +4,7 @@ use glam::{UVec2, Vec4};
 
 use crate::{
     gpu::{Recorder, TextureShape},
-    render::drawing::{DEPTH_FORMAT, Geometry, Stage, shape_features},
+    render::drawing::{Counts, DEPTH_FORMAT, Geometry, Stage, shape_features},
     shader::Features,
 };
 
@@ -38,7 +38,7 @@ pub(in crate::render) fn run(recorder: &mut Recorder<'_>, geometry: &Geometry<'_
         let mut pass = recorder.render_pass("shadow", &[], Some((&map, Some(wgpu::LoadOp::Clear(0.0)))));
         pass.set_scissor_rect(used.origin.x, used.origin.y, used.size.x, used.size.y);
         pass.set_bind_group(0, &projection, &[]);
-        geometry.draw(recorder.context, &mut pass, &stage, span, false);
+        geometry.draw(recorder.context, &mut pass, &stage, span, Counts::NearFirst);
     }
     Some(maps)
 }

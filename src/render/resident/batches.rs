@@ -65,6 +65,8 @@ pub(in crate::render) struct Batch {
     pub base_vertex: i32,
     /// The same for neighbouring batches that need no change of state between them.
     pub state: u32,
+    /// Likewise for the passes that draw only depth, where most materials are alike.
+    pub depth_state: u32,
     material_order: usize,
 }
 
@@ -150,6 +152,7 @@ impl Resident {
                                 vertices: slice.page.clone(),
                                 base_vertex: (slice.rows.start / piece.shape.rows) as i32,
                                 state: 0,
+                                depth_state: 0,
                                 material_order: *material_order,
                             },
                         ));
@@ -280,6 +283,15 @@ fn ordered_by_state(batches: Vec<Batch>, mut items: Vec<Item>) -> (Vec<Batch>, V
             .map(|before| &numbered[before].1)
             .filter(|before| state(before) == state(&numbered[at].1));
         numbered[at].1.state = same.map_or(at as u32, |before| before.state);
+    }
+    let mut depth_states = FxHashMap::default();
+    for (_, batch) in &mut numbered {
+        let (shape, count) = (&batch.piece.shape, depth_states.len() as u32);
+        let material = batch.features.intersects(Features::CUT_OUT | Features::HULL).then_some(batch.state);
+        let geometry =
+            (batch.features & (Features::NORMALS | Features::FLAT), shape.rows, shape.topology, batch.double_sided);
+        let pages = (batch.vertices.serial, batch.posed.is_some(), batch.piece.slice.page.serial);
+        batch.depth_state = *depth_states.entry((material, geometry, pages)).or_insert(count);
     }
     items.iter_mut().for_each(|item| item.batch = places[item.batch as usize]);
     items.sort_by_key(|item| item.batch);

@@ -57,6 +57,9 @@ pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is
             _ => break,
         }
     }
+    if crate::x("LV") {
+        eprintln!("{:?}", levels.iter().map(|l| (l.0.len() / 3, (l.1 * 1e4).round() / 1e4)).collect::<Vec<_>>());
+    } // TEMP
     for (indices, _) in &mut levels {
         if let Ok(reordered) = optimize_vertex_cache(indices, vertices.len(), space) {
             *indices = reordered;

@@ -10,7 +10,7 @@ use super::{
     textures::{GpuTexture, Textures},
 };
 use crate::{
-    Color, Scene, Style,
+    Scene, Style,
     asset::{Sampling, Wrap},
     gpu::{Context, Resource, gpu_struct},
     shader::Features,
@@ -35,7 +35,6 @@ gpu_struct! {
         highlight: Vec4,
         rim: Vec4,
         fog: Vec4,
-        ink: Vec4,
         paper: Vec3,
         wash: f32,
         fog_range: Vec2,
@@ -46,11 +45,11 @@ gpu_struct! {
         rim_width: f32,
         matcap: Vec2,
         saturation: f32,
-        flat_ink: f32,
         normal_maps: f32,
         emissive: f32,
         band_count: u32,
         smoothing: f32,
+        _padding: f32,
         bands: [Band; 64],
     }
 }
@@ -125,7 +124,7 @@ fn features(style: &Style) -> Features {
 }
 
 fn values(style: &Style) -> Look {
-    let Style { shade, paint, pattern, highlight, rim, matcap, fog, line, .. } = style;
+    let Style { shade, paint, pattern, highlight, rim, matcap, fog, .. } = style;
     let mut sorted = shade.bands.clone();
     sorted.sort_by(|a, b| b.threshold.total_cmp(&a.threshold));
     let mut bands = [Band::default(); 64];
@@ -139,11 +138,10 @@ fn values(style: &Style) -> Look {
         hue: shade.hue,
         highlight: highlight.color.linear_rgb().extend(highlight.strength),
         rim: rim.color.linear_rgb().extend(rim.strength),
-        fog: fog.color.linear_rgb().extend(fog.strength),
-        ink: line.color.unwrap_or(Color::BLACK).linear(),
+        fog: fog.color_and_strength(),
         paper: paint.paper.linear_rgb(),
         wash: paint.wash,
-        fog_range: Vec2::new(fog.start, fog.end.max(fog.start * 1.0001 + 1e-6)),
+        fog_range: fog.range(),
         pattern_turn: Vec2::from_angle(pattern.angle.to_radians()),
         pattern_spacing: pattern.spacing,
         highlight_radians: highlight.size.to_radians(),
@@ -151,11 +149,11 @@ fn values(style: &Style) -> Look {
         rim_width: rim.width,
         matcap: matcap.strength * if matcap.blend == MatcapBlend::Add { Vec2::X } else { Vec2::Y },
         saturation: paint.saturation,
-        flat_ink: f32::from(line.color.is_some()),
         normal_maps: shade.normal_maps,
         emissive: shade.emissive,
         band_count: shade.bands.len() as u32,
         smoothing: f32::from(!style.pixel.enabled),
+        _padding: 0.0,
         bands,
     }
 }

@@ -78,9 +78,7 @@ impl Textures {
                 Wrap::Clamp => AddressMode::ClampToEdge,
             });
             let filter = |nearest: bool| if nearest { FilterMode::Nearest } else { FilterMode::Linear };
-            let one_level = sampling.mipmap_nearest || sampling.no_mipmaps;
-            // Software rasterisers blur with anisotropy, even at 1:1.
-            let anisotropic = !(context.is_cpu || one_level || sampling.magnify_nearest || sampling.minify_nearest);
+            let one_level = sampling.mipmap_nearest || sampling.no_mipmaps || (context.is_cpu && crate::x("MN"));
             context.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u,
                 address_mode_v,
@@ -89,7 +87,6 @@ impl Textures {
                 mipmap_filter: if one_level { MipmapFilterMode::Nearest } else { MipmapFilterMode::Linear },
                 // Just over zero keeps the choice between the two filters.
                 lod_max_clamp: if sampling.no_mipmaps { 0.25 } else { 32.0 },
-                anisotropy_clamp: if anisotropic { 4 } else { 1 },
                 ..Default::default()
             })
         };
