@@ -1,6 +1,6 @@
 // The cel pass, and the blended pass after the lines: a surface's colour, and its ink.
 
-import package::color::luminance;
+import package::color::{luminance, mix_by_eye};
 import package::frame::height_in_depth;
 import package::geometry::{Point, Vertex, base_color, facing_normal, place, uvs_at};
 import package::lights::unshadowed;
@@ -33,7 +33,7 @@ fn fragment(point: Point, @builtin(front_facing) front: bool) -> Shaded {
     @if(NORMAL_MAP) spot.normal = bumped(spot, uvs, front);
     @if(REPAINT) spot.base = max(mix(vec3f(luminance(spot.base)), spot.base, look.saturation), vec3f(0.0));
     @if(INK) let ink = pack_ink(spot.base);
-    @if(REPAINT) spot.base = mix(spot.base, look.paper, look.wash);
+    @if(REPAINT) spot.base = mix_by_eye(spot.base, look.paper, look.wash);
 
     var color = vec4f(painted(spot, uvs), 1.0);
     @if(NO_PAINT) color = vec4f(0.0);

@@ -69,13 +69,17 @@ fn deform(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
 
     if block.first_joint != 0xffffffffu {
         var blend = mat3x4f();
-        for (var row = 0u; row < block.sets; row++) {
+        var row = 0u;
+        loop {
             // Each word has a joint in its low half and a weight in its high, heaviest first.
             var pulls = source[at + block.rows + row];
-            while pulls.x > 0xffffu {
+            loop {
                 blend += joints[block.first_joint + (pulls.x & 0xffffu)] * (f32(pulls.x >> 16u) / 65535.0);
                 pulls = vec4u(pulls.yzw, 0u);
+                if pulls.x <= 0xffffu { break; }
             }
+            row++;
+            if row == block.sets { break; }
         }
         position = vec4f(position, 1.0) * blend;
         let cofactors = mat3x3f(cross(blend[1].xyz, blend[2].xyz), cross(blend[2].xyz, blend[0].xyz), cross(blend[0].xyz, blend[1].xyz));

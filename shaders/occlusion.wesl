@@ -20,7 +20,7 @@ fn cell_index(level: u32, pixel: vec2u) -> u32 {
     return level * finest + cell.y * ((size.x >> (2u + 2u * level)) + 1u) + cell.x;
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(64, 1)
 fn reduce(@builtin(global_invocation_id) thread: vec3u) {
     let corner = thread.xy * 4u;
     if any(corner >= vec2u(frame.size)) { return; }
@@ -52,7 +52,7 @@ fn test_depth(@builtin(global_invocation_id) thread: vec3u) {
     if pixel.y <= corners.w { survive(index); }
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(64, 1)
 fn mark_seen(@builtin(global_invocation_id) thread: vec3u) {
     var last = vec2u(0u);
     for (var tap = 0; tap < 16 * SAMPLES; tap++) {

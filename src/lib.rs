@@ -47,9 +47,6 @@ mod render;
 
 mod export;
 
-pub(crate) fn x(name: &str) -> bool {
-    std::env::var(name).is_ok()
-} // TEMP
 pub use glam;
 pub use wgpu;
 

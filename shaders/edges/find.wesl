@@ -45,7 +45,7 @@ fn differ(a: Row, b: Row) -> vec4<bool> {
     return (a.part != b.part) | (abs(a.x - b.x) + abs(a.y - b.y) > vec4i(inking.least_fold));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(64, 1)
 fn find(@builtin(global_invocation_id) thread: vec3u) {
     let corner = vec2i(thread.xy) * vec2i(4, ROWS);
     if any(corner >= frame.size) { return; }

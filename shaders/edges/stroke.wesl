@@ -68,7 +68,9 @@ fn fit(pixel: vec2i, own: u32) -> Segments {
     let slope = clamp((sum_uv * share - mean_u * mean_v) / (sum_uu * share - mean_u * mean_u + 0.01), vec4f(-1.5), vec4f(1.5));
     // An edge is drawn by the direction that crosses it most squarely; the other has too few points.
     let rival = vec2f(max(count.z, count.w), max(count.x, count.y)).xxyy;
-    let drawn = (own_count > vec4f(0.0)) & (count >= min(0.7 * rival, vec4f(2.5 * f32(SAMPLES))));
+    // A crossing all alone is a sliver of a triangle, and would be a speck.
+    let has_company = dot(count, vec4f(1.0)) > max(0.5 * f32(SAMPLES), 1.0);
+    let drawn = (own_count > vec4f(0.0)) & vec4<bool>(has_company) & (count >= min(0.7 * rival, vec4f(2.5 * f32(SAMPLES))));
     return Segments(own_u, mean_v + slope * (own_u - mean_u) + vec4f(-0.5, 0.5, -0.5, 0.5), slope, drawn);
 }
 

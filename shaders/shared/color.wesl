@@ -18,6 +18,12 @@ fn largest(color: vec3f) -> f32 {
     return max(color.r, max(color.g, color.b));
 }
 
+// As paints mix. A little white in linear light would turn any dark colour grey.
+fn mix_by_eye(color: vec3f, other: vec3f, share: f32) -> vec3f {
+    let root = mix(sqrt(color), sqrt(other), share);
+    return root * root;
+}
+
 // Both premultiplied.
 fn over(top: vec4f, bottom: vec4f) -> vec4f {
     return top + bottom * (1.0 - top.a);

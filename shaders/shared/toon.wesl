@@ -1,6 +1,6 @@
 // Our own shading: lights are summed, then cut into bands.
 
-import package::color::{largest, linear_from_srgb, srgb_from_linear};
+import package::color::{largest, linear_from_srgb, mix_by_eye, srgb_from_linear};
 import package::frame::toward_eye;
 import package::lights::{ambient, light_count, ray_from};
 import package::look::{above, band_tint, blur_of, hue_of, look, look_sampler, matcap_image};
@@ -64,13 +64,13 @@ fn toon(spot: Spot) -> vec3f {
         let rings = max(1.0 - acos(min(falling.gleam, 1.0)) / look.highlight_radians, -1.0) * look.highlight_steps;
         let nearest = clamp(round(rings), 0.0, look.highlight_steps - 1.0);
         let stepped = (nearest + above(rings, nearest, min(blur_of(rings), 1.0))) / look.highlight_steps;
-        color = mix(color, look.highlight.rgb, stepped * look.highlight.a);
+        color = mix_by_eye(color, look.highlight.rgb, stepped * look.highlight.a);
     }
     @if(RIM_LIGHT) {
         let facing = dot(spot.normal, toward_eye(spot.in_view));
         // It narrows to nothing as the light does.
         let inside = look.rim_width * sqrt(saturate(2.0 * largest(falling.first * spot.unshadowed + falling.others))) - max(facing, 0.02);
-        color = mix(color, look.rim.rgb, above(inside, 0.0, blur_of(inside)) * look.rim.a);
+        color = mix_by_eye(color, look.rim.rgb, above(inside, 0.0, blur_of(inside)) * look.rim.a);
     }
     @if(STYLE_MATCAP) {
         let uv = matcap_uv(spot.normal, toward_eye(spot.in_view), vec3f(0.0, 1.0, 0.0));
@@ -87,7 +87,7 @@ fn classic(spot: Spot) -> vec3f {
     // The exponent puts half strength at the highlight's size.
     let gleam = pow(max(falling.gleam, 1e-4), log(0.5) / log(cos(look.highlight_radians)));
     let gleam_step = select(select(0.1, 0.5, gleam > 0.3), 1.0, gleam > 0.6);
-    let color = srgb_from_linear(spot.base) * light + look.highlight.rgb * (look.highlight.a * gleam * gleam_step);
+    let color = srgb_from_linear(spot.base * light) + look.highlight.rgb * (look.highlight.a * gleam * gleam_step);
     let peak = largest(color);
     let steps = saturate((peak - vec3f(0.25, 0.5, 0.8)) / blur_of(peak) + 0.5);
     return linear_from_srgb(color * (0.1 + dot(steps, vec3f(0.2, 0.5, 0.2))));

@@ -45,7 +45,6 @@ impl Gpu {
             label: Some("inkpass"),
             required_features: adapter.features() & Self::OPTIONAL_FEATURES,
             required_limits: adapter.limits(),
-            memory_hints: if crate::x("MH") { wgpu::MemoryHints::MemoryUsage } else { Default::default() },
             ..Default::default()
         }))?;
         Ok(Self { adapter, device, queue })

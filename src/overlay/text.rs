@@ -80,7 +80,8 @@ impl Font {
         // The lines' own height is kept, so that labels share a baseline.
         let low = dots.iter().fold(IVec2::new(LONGEST_SIDE as i32 / 2, 0), |low, (at, _)| low.min(*at)) - 1;
         let high = dots.iter().fold(IVec2::new(low.x + 1, height as i32), |high, (at, _)| high.max(*at + 1)) + 1;
-        let size = (high - low).as_uvec2().min(UVec2::splat(2 * LONGEST_SIDE as u32));
+        // Even sides put a centred label's texels on whole pixels, which keeps it sharp.
+        let size = ((high - low + 1).as_uvec2() / 2 * 2).min(UVec2::splat(2 * LONGEST_SIDE as u32));
         let mut rgba = vec![[255, 255, 255, 0]; size.element_product() as usize];
         for (at, color) in
             dots.into_iter().map(|(at, color)| ((at - low).as_uvec2(), color)).filter(|(at, _)| at.cmplt(size).all())

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{asset::Topology, shader::Features};
 
-/// The most that a level of detail may stray from the full mesh, in pixels.
-const DETAIL_ERROR_PIXELS: f32 = 0.5;
+/// The most that a level of detail may stray from the full mesh, in the distance between samples.
+const DETAIL_ERROR: f32 = 0.5;
 
 /// A posed piece is sifted if it has this many triangles, and fewer than so many pixels of its box for each.
 const SIFTED_TRIANGLES: u32 = 256;
@@ -60,6 +60,7 @@ pub(super) fn cull(
     }
     let (eye_high, eye_low) = plan.eye();
     let (eye, forward) = ([eye_high, eye_low].map(Vec3A::from), plan.camera.rotation * Vec3A::NEG_Z);
+    let error_pixels = DETAIL_ERROR / (plan.samples as f32).sqrt();
     let see = |&item: &Item| {
         let place =
             Some(&resident.placed.places[item.part()]).filter(|place| wanted[item.batch as usize] && place.shown)?;
@@ -79,7 +80,7 @@ pub(super) fn cull(
             return None;
         }
         let nearest_w = projected.middle.w - projected.axes.iter().map(|axis| axis.w.abs()).sum::<f32>();
-        let allowed = DETAIL_ERROR_PIXELS * nearest_w / (frustum.pixels_per_unit * place.scale);
+        let allowed = error_pixels * nearest_w / (frustum.pixels_per_unit * place.scale);
         let level = shape.levels[1..].iter().take_while(|level| level.error <= allowed).count();
         let whole = (1.0, [0, 0, frustum.size.x as u16 - 1, frustum.size.y as u16 - 1]);
         let (depth, corners) =

@@ -106,9 +106,10 @@ impl DrawList {
         if list.tests_occlusion {
             assign_waves(&mut solid);
         }
+        // A software rasteriser rejects a triangle as cheaply as a kernel could.
         limit_sifting(
             &mut solid,
-            if list.tests_occlusion && !crate::x("NS") { context.largest_storage() / 12 } else { 0 },
+            if list.tests_occlusion && !context.is_cpu { context.largest_storage() / 12 } else { 0 },
         );
         sort_within_batches(&mut solid);
         for wave in 0..=if list.tests_occlusion { WAVE_ENDS.len() as u8 } else { 0 } {

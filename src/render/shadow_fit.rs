@@ -14,6 +14,9 @@ const CASCADES: usize = 4;
 /// How much further each cascade reaches than the one before.
 const CASCADE_RATIO: f32 = 4.0;
 
+/// What is this near a lamp, as a share of the scene's radius, is its housing and casts no shadow.
+const LAMP_RADIUS: f32 = 0.03;
+
 pub(super) struct ShadowView {
     /// From the camera's view space.
     pub clip_from_view: Mat4,
@@ -128,7 +131,7 @@ impl Fitter<'_> {
     }
 
     fn cone(&self, light: &Light, direction: Vec3, fov_degrees: f32) -> ShadowView {
-        let lens = Lens::Perspective { fov_degrees, near: 1e-4 * self.scene.radius(), far: f32::INFINITY };
+        let lens = Lens::Perspective { fov_degrees, near: LAMP_RADIUS * self.scene.radius(), far: f32::INFINITY };
         let lamp = Camera { eye: light.position.as_dvec3(), ..Camera::looking_at(Vec3::ZERO, direction, lens) };
         self.view(&lamp, Vec2::Y * lens.height_at(1.0) / self.resolution as f32, f32::MAX)
     }

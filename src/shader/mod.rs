@@ -105,10 +105,6 @@ impl Resolver for Library<'_> {
     fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
         let found = match module_name(path) {
             "users" => Some(effect::dispatcher(self.effects).into()),
-            name if crate::x("SH") && MODULES.iter().any(|m| m.0 == name) => ["", "shared/", "edges/", "effects/"]
-                .iter()
-                .find_map(|d| std::fs::read_to_string(format!("{}/{d}{name}.wesl", std::env::var("SH").unwrap())).ok())
-                .map(Cow::from), // TEMP
             name => MODULES
                 .iter()
                 .find(|module| module.0 == name)

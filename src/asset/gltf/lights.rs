@@ -9,7 +9,7 @@ use super::{
     document::Document,
     json::{Json, within},
 };
-use crate::asset::{Light, LightKind, LoadCause, ModelData};
+use crate::asset::{Light, LightKind, LoadCause, ModelData, limits};
 
 const EXTENSION: &str = "KHR_lights_punctual";
 
@@ -39,28 +39,35 @@ fn light(json: &Value) -> Light {
     }
 }
 
-/// Scales the lights so that, on the median lit vertex, the strongest of them has a level of one.
+/// Scales the lights so that, over half the lit area, the strongest has a level of at least one.
 fn exposure(model: &ModelData) -> f32 {
-    const PROBES: usize = 512;
+    const PROBES: usize = 1024;
     if model.lit_nodes.is_empty() {
         return 1.0;
     }
     let placed = model.rest_pose();
-    let lights: Vec<Light> =
-        model.lit_nodes.iter().map(|&(node, light)| model.lights[light].transformed(&placed[node])).collect();
+    let lights = model.lit_nodes.iter().take(limits::LIGHTS as usize);
+    let lights: Vec<Light> = lights.map(|&(node, light)| model.lights[light].transformed(&placed[node])).collect();
     let parts: Vec<_> =
         (0..placed.len()).flat_map(|node| model.primitives(node).iter().map(move |p| (node, p))).collect();
+    // A level, and the area that it stands for.
     let probe = |i: usize| {
         let (node, primitive) = parts.get(i * parts.len() / PROBES)?;
-        // A blend of three corners, since a lit floor may have all its vertices in the dark.
-        let first = i * 7919 % primitive.element_count() * primitive.topology.corners();
-        let corner =
-            |k: usize| primitive.positions[primitive.indices[first + k % primitive.topology.corners()] as usize];
-        let (along, across) = ((i as f32 * 0.755).fract(), (i as f32 * 0.57).fract().sqrt());
-        let point = placed[*node].transform_point3(corner(0).lerp(corner(1).lerp(corner(2), along), across));
-        Some(lights.iter().map(|light| light.strength_at(point)).fold(0.0, f32::max)).filter(|level| level.is_normal())
+        let corners = primitive.topology.corners();
+        let element = &primitive.indices[i * 7919 % primitive.element_count() * corners..];
+        let [a, b, c] =
+            [0, 1, 2].map(|k| placed[*node].transform_point3(primitive.positions[element[k % corners] as usize]));
+        // Inside the triangle, since a lit floor may have all its corners in the dark.
+        let point = a.lerp(b.lerp(c, (i as f32 * 0.755).fract()), (i as f32 * 0.57).fract().sqrt());
+        let level = lights.iter().map(|light| light.strength_at(point)).fold(0.0, f32::max);
+        level.is_normal().then(|| (level, (b - a).cross(c - a).length() * primitive.element_count() as f32))
     };
-    let mut levels: Vec<f32> = (0..PROBES).filter_map(probe).collect();
-    levels.sort_by(f32::total_cmp);
-    levels.get(levels.len() / 2).map_or(1.0, |level| level.recip())
+    let mut probes: Vec<(f32, f32)> = (0..PROBES).filter_map(probe).collect();
+    probes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut darker_half = probes.iter().map(|&(_, area)| area).sum::<f32>() / 2.0;
+    let median = probes.into_iter().find(|(_, area)| {
+        darker_half -= area;
+        darker_half <= 0.0
+    });
+    median.map_or(1.0, |(level, _)| level.recip())
 }

@@ -71,7 +71,8 @@ pub(in crate::render) fn run(
     let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
     let lighting = lit.bind_group(recorder, &geometry.resident.layouts);
     // Depth tells where a surface was drawn, so only a resolve or a ground shadow needs a clear.
-    let clears = plan.samples > 1 || ground.is_some();
+    // For a software rasteriser, clearing is cheaper than looking.
+    let clears = plan.samples > 1 || ground.is_some() || context.is_cpu;
     let attachments: Vec<_> = [color.attachment(if clears { CLEAR } else { LoadOp::Load })]
         .into_iter()
         .chain(inks.iter().map(|inks| attach(inks, LoadOp::Load)))

@@ -192,7 +192,7 @@ impl Edges {
         recorder.dispatch(
             "edges: find",
             &kernel("find", "find", Features::THINNING),
-            (plan.size() + UVec2::new(31, 63)) / UVec2::new(32, 64),
+            super::over_blocks(plan, UVec2::new(4, 8)),
         );
         recorder.dispatch(
             "edges: trace",

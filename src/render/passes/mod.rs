@@ -11,6 +11,8 @@ pub mod prepass;
 pub mod shadow;
 pub mod sift;
 
+use glam::UVec2;
+
 use super::{lights::LightBuffers, overlay::OverlayPass};
 use crate::gpu::Context;
 
@@ -33,6 +35,13 @@ impl Passes {
             overlay: OverlayPass::new(context),
         }
     }
+}
+
+/// The workgroups for a kernel whose threads each take a block of pixels. A group is a row of 64
+/// blocks, which a software rasteriser reads faster than a square.
+fn over_blocks(plan: &super::Plan, block: UVec2) -> UVec2 {
+    let group = block * UVec2::new(64, 1);
+    (plan.size() + group - 1) / group
 }
 
 const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);

@@ -5,7 +5,10 @@ use std::ops::Range;
 use glam::UVec2;
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
-use super::sift::{Sifted, Sifting};
+use super::{
+    over_blocks,
+    sift::{Sifted, Sifting},
+};
 use crate::{
     gpu::{Mirror, Recorder, RenderError, Stretchy, gpu_struct},
     render::{
@@ -109,7 +112,11 @@ impl Culling {
     ) -> Result<(), RenderError> {
         let words = PYRAMID_LEVELS * (plan.size() / 4 + 1).element_product() as usize;
         recorder.offer_zeroed("pyramid", &self.pyramid.reserve::<u32>(recorder.context, words)?, words);
-        recorder.dispatch("cull", &Program::kernel("occlusion", "reduce", plan.gbuffer()), (plan.size() + 31) / 32);
+        recorder.dispatch(
+            "cull",
+            &Program::kernel("occlusion", "reduce", plan.gbuffer()),
+            over_blocks(plan, UVec2::splat(4)),
+        );
         filter(recorder, "test_depth", wave, 0);
         Ok(())
     }
@@ -125,7 +132,11 @@ impl Culling {
         let runs = list.solid().runs.len() as u32;
         recorder.offer("draw_of_run", &self.draw_orders[1].upload(recorder.context, (runs..2 * runs).collect())?);
         recorder.offer_zeroed("seen", &self.seen.reserve::<u32>(recorder.context, SEEN_WORDS)?, SEEN_WORDS);
-        recorder.dispatch("cull", &Program::kernel("occlusion", "mark_seen", plan.gbuffer()), (plan.size() + 31) / 32);
+        recorder.dispatch(
+            "cull",
+            &Program::kernel("occlusion", "mark_seen", plan.gbuffer()),
+            over_blocks(plan, UVec2::splat(4)),
+        );
         filter(recorder, "test_seen", list.solid().candidates, bit_words(list));
         self.sifting.run(recorder, resident, plan, list)
     }

@@ -25,13 +25,11 @@ pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is
     let mut levels = vec![(full, 0.0_f32)];
     while levels.len() < LEVELS {
         let (last, last_error) = &levels[levels.len() - 1];
-        // Large pieces take long steps, since each step costs as much as its input.
-        let share = if last.len() > 3 * 4096 {
-            0.3
-        } else if last.len() > 3 * 256 {
-            0.55
-        } else {
-            0.78
+        // The pieces of a large mesh take long steps, since each step costs as much as its input.
+        let share = match last.len() / 3 {
+            4096.. if !is_whole => 0.3,
+            256.. => 0.55,
+            _ => 0.78,
         };
         let settings = SimplifySettings {
             target_index_count: (last.len() as f32 * share / 3.0) as usize * 3,
@@ -57,9 +55,6 @@ pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is
             _ => break,
         }
     }
-    if crate::x("LV") {
-        eprintln!("{:?}", levels.iter().map(|l| (l.0.len() / 3, (l.1 * 1e4).round() / 1e4)).collect::<Vec<_>>());
-    } // TEMP
     for (indices, _) in &mut levels {
         if let Ok(reordered) = optimize_vertex_cache(indices, vertices.len(), space) {
             *indices = reordered;
@@ -75,11 +70,11 @@ fn attributes(primitive: &Primitive, vertices: &[u32]) -> (Vec<f32>, Vec<f32>) {
         let values: Vec<Vec3> = vertices.iter().map(|&vertex| value(vertex as usize)).collect();
         columns.extend((0..width).map(|axis| (values.iter().map(|value| value[axis]).collect(), weight)));
     };
-    add(3, 0.5, &|vertex| primitive.normals.get(vertex).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero()));
+    add(3, 0.25, &|vertex| primitive.normals.get(vertex).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero()));
     for uvs in primitive.uvs.iter().filter(|uvs| !uvs.is_empty()) {
         let uv = |vertex: usize| if uvs[vertex].is_finite() { uvs[vertex] } else { Vec2::ZERO }.extend(0.0);
         let span = 2.0 * Bounds::around(vertices.iter().map(|&vertex| uv(vertex as usize))).radius();
-        add(2, 4.0 / span.max(0.01), &uv);
+        add(2, 2.0 / span.max(0.01), &uv);
     }
     if !primitive.colors.is_empty() {
         add(3, 1.0, &|vertex| primitive.colors[vertex].truncate() * primitive.colors[vertex].w);
@@ -90,7 +85,7 @@ fn attributes(primitive: &Primitive, vertices: &[u32]) -> (Vec<f32>, Vec<f32>) {
         let pulls = |vertex: usize| {
             primitive.influences.iter().flat_map(move |set| set[vertex].joints.into_iter().zip(set[vertex].weights))
         };
-        add(3, 0.5, &|vertex| pulls(vertex).map(|(joint, weight)| direction(joint.into()) * weight).sum());
+        add(3, 0.25, &|vertex| pulls(vertex).map(|(joint, weight)| direction(joint.into()) * weight).sum());
     }
     if !primitive.morphs.is_empty() {
         let offsets = |vertex: usize| {

@@ -78,7 +78,8 @@ impl Textures {
                 Wrap::Clamp => AddressMode::ClampToEdge,
             });
             let filter = |nearest: bool| if nearest { FilterMode::Nearest } else { FilterMode::Linear };
-            let one_level = sampling.mipmap_nearest || sampling.no_mipmaps || (context.is_cpu && crate::x("MN"));
+            // Blending two levels doubles what a software rasteriser spends on a texture.
+            let one_level = sampling.mipmap_nearest || sampling.no_mipmaps || context.is_cpu;
             context.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u,
                 address_mode_v,
