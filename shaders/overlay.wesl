@@ -62,7 +62,8 @@ fn shade_sprite(output: vec2f) -> vec4f {
         output_scale = grid.scale;
     }
     // The nudge decides texel borders that fall exactly on a pixel's centre.
-    let texel = current.texel_from_pixel.xy * position.x + current.texel_from_pixel.zw * position.y + current.texel_offset + 0.0004;
+    let nudge = select(0.0, 0.0004, (current.flags & NEAREST) != 0u);
+    let texel = current.texel_from_pixel.xy * position.x + current.texel_from_pixel.zw * position.y + current.texel_offset + nudge;
     shown *= unpack4x8unorm(current.tint).a;
     var tint = vec4f(1.0);
     @if(TINT) tint = vec4f(linear_from_srgb(unpack4x8unorm(current.tint).rgb), 1.0);

@@ -69,3 +69,8 @@ pub use scene::{Camera, Extent, Framing, Instance, InstanceId, Scene, SceneError
 pub use shader::{Effect, EffectParameter};
 pub use stage::{Shot, Stage};
 pub use style::{Preset, Style, StyleError};
+
+/// Runs the manual's Rust.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"), include_str!("../docs/testing.md"))]
+struct Manual;

@@ -34,7 +34,8 @@ struct Lighting {
 @group(3) @binding(0) var<uniform> lighting: Lighting;
 @group(3) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(2) var shadow_sampler: sampler_comparison;
-@group(3) @binding(3) var<storage> all_lights: array<Light>;
+// Not in storage: some drivers skip storage reads for helper pixels, which would spoil derivatives.
+@group(3) @binding(3) var<uniform> all_lights: array<Light, 1024>;
 
 struct Ray {
     toward: vec3f,

@@ -15,7 +15,7 @@ pub const NODES: u64 = 1 << 20;
 /// Morph targets on one primitive.
 pub const MORPH_TARGETS: u64 = 4096;
 /// Lights that shine on a scene.
-pub const LIGHTS: u64 = 4096;
+pub const LIGHTS: u64 = 1024;
 /// Sprites on screen in one frame. One with a group outline counts twice.
 pub const SPRITES: u64 = 1 << 20;
 /// Pixels along one side of a still or sheet.

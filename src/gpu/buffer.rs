@@ -32,8 +32,10 @@ impl Stretchy {
 }
 
 const BLOCK_BYTES: usize = 1024;
+/// Changes closer than this go in one write, since each has a cost of its own.
+const GAP_BYTES: usize = 16 << 10;
 
-/// A buffer whose contents are kept on the CPU too, so that only the stretch that changed is sent.
+/// A buffer whose contents are kept on the CPU too, so that only the stretches that changed are sent.
 pub(crate) struct Mirror<T> {
     buffer: Stretchy,
     sent: Vec<T>,
@@ -47,14 +49,14 @@ impl<T: Pod> Mirror<T> {
     pub fn upload(&mut self, context: &Context, items: Vec<T>) -> Result<wgpu::Buffer, RenderError> {
         let buffer = self.buffer.reserve::<T>(context, items.len())?;
         let (new, old): (&[u8], &[u8]) = (bytemuck::cast_slice(&items), bytemuck::cast_slice(&self.sent));
-        let mut changed = 0..new.len();
-        if new.len() == old.len() {
-            let differs = || new.chunks(BLOCK_BYTES).zip(old.chunks(BLOCK_BYTES)).map(|(new, old)| new != old);
-            let blocks =
-                differs().position(|d| d).map_or(0..0, |first| first..differs().rposition(|d| d).unwrap_or(first) + 1);
-            changed = blocks.start * BLOCK_BYTES..(blocks.end * BLOCK_BYTES).min(new.len());
+        // A longer list may be in a new buffer, which holds nothing yet.
+        let old = if new.len() > old.len() { &[] } else { old };
+        let block = |start: usize| start..(start + BLOCK_BYTES).min(new.len());
+        let blocks = (0..new.len()).step_by(BLOCK_BYTES).map(block);
+        let changed: Vec<_> = blocks.filter(|block| new.get(block.clone()) != old.get(block.clone())).collect();
+        for near in changed.chunk_by(|before, after| after.start - before.end < GAP_BYTES) {
+            context.write(&buffer, near[0].start as u64, &new[near[0].start..near[near.len() - 1].end]);
         }
-        context.write(&buffer, changed.start as u64, &new[changed]);
         self.sent = items;
         Ok(buffer)
     }

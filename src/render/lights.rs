@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use super::{Plan, draw_list::Span, resident::Layouts, shadow_fit::ShadowView};
 use crate::{
     LightKind, Scene, asset,
-    gpu::{Context, Mirror, Recorder, RenderError, Resource, TextureShape, gpu_struct},
+    gpu::{Context, Recorder, RenderError, Resource, TextureShape, gpu_struct},
     limits,
     shader::Features,
 };
@@ -106,7 +106,7 @@ fn in_view(light: &asset::Light, plan: &Plan, exposure: f32) -> Light {
 
 /// What lighting keeps between frames.
 pub(super) struct LightBuffers {
-    lights: Mirror<Light>,
+    lights: wgpu::Buffer,
     comparison: wgpu::Sampler,
     no_shadows: wgpu::TextureView,
     no_pens: wgpu::TextureView,
@@ -126,8 +126,10 @@ impl LightBuffers {
             "no shadows",
             &TextureShape::new(UVec2::ONE, TextureFormat::Depth32Float, TextureUsages::RENDER_ATTACHMENT),
         );
+        // It also stands in for the strokes of a frame that has none.
+        let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_DST;
         Self {
-            lights: Mirror::new("lights", BufferUsages::empty()),
+            lights: context.buffer("lights", limits::LIGHTS * size_of::<Light>() as u64, usage),
             comparison: context.device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter: linear,
                 min_filter: linear,
@@ -140,12 +142,12 @@ impl LightBuffers {
     }
 
     pub fn upload(
-        &mut self,
+        &self,
         recorder: &mut Recorder<'_>,
         lights: &Lights,
         shadows: &[(ShadowView, Span)],
         maps: Option<wgpu::TextureView>,
-    ) -> Result<Lit, RenderError> {
+    ) -> Lit {
         let (sky, ground, count) = (lights.sky, lights.ground, lights.all.len() as u32);
         let mut lighting = Lighting {
             sky,
@@ -166,18 +168,24 @@ impl LightBuffers {
             };
         }
         let many = count > 1 || lights.first().kind != LightKind::Directional;
-        let all =
-            self.lights.upload(recorder.context, if many { lights.in_view.clone() } else { vec![Light::default()] })?;
+        if many {
+            recorder.context.write(&self.lights, 0, bytemuck::cast_slice(&lights.in_view));
+        }
         let as_layers =
             wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::D2Array), ..Default::default() };
         let layers = maps.as_ref().unwrap_or(&self.no_shadows).texture().create_view(&as_layers);
-        Ok(Lit {
+        Lit {
             features: Features::MANY_LIGHTS.when(many)
                 | Features::AMBIENT.when(sky + ground != Vec3::ZERO)
                 | Features::SHADOWS.when(maps.is_some()),
-            resources: [recorder.uniform(&lighting), (&layers).into(), (&self.comparison).into(), (&all).into()],
+            resources: [
+                recorder.uniform(&lighting),
+                (&layers).into(),
+                (&self.comparison).into(),
+                (&self.lights).into(),
+            ],
             no_pens: (&self.no_pens).into(),
-        })
+        }
     }
 }
 

@@ -159,7 +159,7 @@ impl Renderer {
 
             let shadow_maps = shadow::run(recorder, &geometry);
             let depth = prepass::run(recorder, &mut geometry)?;
-            let lit = passes.lighting.upload(recorder, &lights, &geometry.list.shadows, shadow_maps)?;
+            let lit = passes.lighting.upload(recorder, &lights, &geometry.list.shadows, shadow_maps);
             layers |= cel::run(recorder, &geometry, &depth, &lit, ground.as_ref(), inks.are_drawn());
             layers |= passes.edges.run(recorder, &plan, &inks)?;
             layers |= blended::run(recorder, &geometry, &depth, &lit, layers);

@@ -9,7 +9,7 @@ use std::{
 
 use glam::Vec4;
 use wesl::{CompileOptions, Diagnostic, syntax::TranslationUnit};
-use wgpu::naga::{self, Expression, Literal, TypeInner};
+use wgpu::naga::{self, Expression, Literal, TypeInner, valid::ShaderStages};
 
 use super::{Library, parse_and_validate, path_of};
 use crate::{
@@ -98,10 +98,10 @@ fn check(effect: &Effect) -> Result<Vec<EffectParameter>, LoadCause> {
     };
     let composed = compile("effect0").map_err(|error| {
         let error = Diagnostic::from(error).error.to_string().replace("package::", "inkpass::");
-        let named = error.split('`').nth(1).and_then(|name| source.find(name.rsplit("::").next()?));
+        let named = error.rsplit('`').nth(1).and_then(|name| source.find(name.rsplit("::").next()?));
         at_line(line_at(source, named.or(source.find("import")).unwrap_or(0)), &error)
     })?;
-    let module = parse_and_validate(&composed).map_err(|(_, problem)| {
+    let (module, info) = parse_and_validate(&composed).map_err(|(_, problem)| {
         // Composing rewrites the text. The user's own, with the nodes pasted after it, keeps its lines.
         let mut pasted = source.to_owned();
         for _ in &syntax.imports {
@@ -116,13 +116,43 @@ fn check(effect: &Effect) -> Result<Vec<EffectParameter>, LoadCause> {
             _ => LoadCause::invalid(problem),
         }
     })?;
-    parameters(&module).ok_or_else(|| {
+    if module.functions.iter().any(|(handle, _)| !info[handle].available_stages.contains(ShaderStages::COMPUTE)) {
+        let at = ["dpdx", "dpdy", "fwidth", "discard"].iter().find_map(|word| source.find(word)).unwrap_or(0);
+        return Err(at_line(line_at(source, at), &"effects run in a compute pass, without derivatives or `discard`"));
+    }
+    let parameters = parameters(&module).ok_or_else(|| {
         let line = line_at(source, source.find("fn effect").unwrap_or(0));
         at_line(
             line,
             &"expected `fn effect(pixel: Pixel, ...) -> vec4f`, with parameters of f32, vec2f, vec3f or vec4f",
         )
-    })
+    })?;
+    let with_default = |parameter: EffectParameter| {
+        let constant = format!("default_{}", parameter.name);
+        let is_given =
+            syntax.global_declarations.iter().any(|item| item.ident().is_some_and(|id| *id.name() == constant));
+        if !is_given {
+            return Ok(parameter);
+        }
+        let default = evaluate(&composed, &constant, parameter.components).ok_or_else(|| {
+            at_line(
+                line_at(source, source.find(&constant).unwrap_or(0)),
+                &format!("{constant} must be a constant of its parameter's type"),
+            )
+        })?;
+        Ok(EffectParameter { default, ..parameter })
+    };
+    parameters.into_iter().map(with_default).collect()
+}
+
+/// A constant's value. naga drops constants that have no written type, so this declares one that has.
+fn evaluate(wgsl: &str, constant: &str, components: usize) -> Option<Vec4> {
+    let kind = ["f32", "vec2f", "vec3f", "vec4f"][components - 1];
+    let module =
+        naga::front::wgsl::parse_str(&format!("{wgsl}\nconst evaluated_default: {kind} = {kind}({constant});")).ok()?;
+    let (_, typed) = module.constants.iter().find(|(_, typed)| typed.name.as_deref() == Some("evaluated_default"))?;
+    let numbers = numbers(&module, typed.init);
+    Some(Vec4::from_array(std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(0.0))))
 }
 
 fn parameters(module: &naga::Module) -> Option<Vec<EffectParameter>> {
@@ -137,11 +167,11 @@ fn parameters(module: &naga::Module) -> Option<Vec<EffectParameter>> {
         return None;
     }
     let parameter = |argument: &naga::FunctionArgument| {
-        let name = argument.name.clone()?;
-        let constant = module.constants.iter().find(|(_, constant)| constant.name == Some(format!("default_{name}")));
-        let numbers = constant.map(|(_, constant)| numbers(module, constant.init)).unwrap_or_default();
-        let default = Vec4::from_array(std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(0.0)));
-        Some(EffectParameter { name, components: components(argument.ty)?, default })
+        Some(EffectParameter {
+            name: argument.name.clone()?,
+            components: components(argument.ty)?,
+            default: Vec4::ZERO,
+        })
     };
     rest.iter().map(parameter).collect()
 }
@@ -149,7 +179,6 @@ fn parameters(module: &naga::Module) -> Option<Vec<EffectParameter>> {
 fn numbers(module: &naga::Module, expression: naga::Handle<Expression>) -> Vec<f32> {
     match &module.global_expressions[expression] {
         Expression::Literal(Literal::F32(number)) => vec![*number],
-        Expression::Literal(Literal::AbstractFloat(number)) => vec![*number as f32],
         Expression::Constant(constant) => numbers(module, module.constants[*constant].init),
         Expression::Splat { size, value } => numbers(module, *value).repeat(*size as usize),
         Expression::Compose { components, .. } => components.iter().flat_map(|&part| numbers(module, part)).collect(),

@@ -63,13 +63,15 @@ impl Program {
     }
 }
 
-fn parse_and_validate(wgsl: &str) -> Result<naga::Module, (Option<naga::SourceLocation>, String)> {
+fn parse_and_validate(
+    wgsl: &str,
+) -> Result<(naga::Module, naga::valid::ModuleInfo), (Option<naga::SourceLocation>, String)> {
     let module =
         naga::front::wgsl::parse_str(wgsl).map_err(|error| (error.location(wgsl), error.message().to_owned()))?;
     let mut validator =
         naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default());
     match validator.validate(&module) {
-        Ok(_) => Ok(module),
+        Ok(info) => Ok((module, info)),
         Err(error) => {
             let causes =
                 std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());

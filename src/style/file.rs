@@ -7,6 +7,10 @@ use std::{
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
 
 use super::{KeyKind, Preset, Style, StyleOverride, check_ranges, keys::SCHEMA};
 use crate::asset::{LoadCause, LoadError, read_text};
@@ -47,11 +51,27 @@ pub(crate) fn line_at(text: &str, offset: usize) -> usize {
 }
 
 pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, StyleError> {
-    toml::from_str(text).map_err(|error| {
-        let line = line_at(text, error.span().map_or(0, |span| span.start));
+    let error_at = |offset: usize, problem: &str| {
+        let line = line_at(text, offset);
         let shown: String = text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(100).collect();
-        StyleError::Text { line, problem: format!("{}, in `{shown}`", error.message()) }
-    })
+        StyleError::Text { line, problem: format!("{problem}, in `{shown}`") }
+    };
+    let located = |error: toml::de::Error| error_at(error.span().map_or(0, |span| span.start), error.message());
+    let table = DeTable::parse(text).map_err(located)?;
+    match table.get_ref().values().find_map(first_non_finite) {
+        Some(offset) => Err(error_at(offset, "numbers must be finite")),
+        None => T::deserialize(toml::de::Deserializer::from(table)).map_err(located),
+    }
+}
+
+/// The offset of a number that no `f32` can hold.
+fn first_non_finite(value: &Spanned<DeValue<'_>>) -> Option<usize> {
+    match value.get_ref() {
+        DeValue::Float(number) => (!number.as_str().parse().is_ok_and(f32::is_finite)).then_some(value.span().start),
+        DeValue::Array(items) => items.iter().find_map(first_non_finite),
+        DeValue::Table(members) => members.values().find_map(first_non_finite),
+        _ => None,
+    }
 }
 
 impl Style {

@@ -14,48 +14,73 @@ fn mtoon_ball(mtoon: Value) -> Glb {
 #[test]
 fn mtoon_matches_the_specification_within_one_level() {
     for (shift, toony, mix, equalization) in [(0.0, 0.0, 1.0, 0.9), (-0.3, 0.7, 0.0, 0.0), (0.2, 0.5, 0.4, 0.5)] {
-        let (shade, rim_color, emission, matcap) = (vec3(0.2, 0.1, 0.3), vec3(0.1, 0.3, 0.2), vec3(0.02, 0.0, 0.05), vec3(0.1, 0.05, 0.0));
+        let (shade, rim_color, emission, matcap) =
+            (vec3(0.2, 0.1, 0.3), vec3(0.1, 0.3, 0.2), vec3(0.02, 0.0, 0.05), vec3(0.1, 0.05, 0.0));
         let mut glb = mtoon_ball(json!({
             "shadeColorFactor": shade, "shadingShiftFactor": shift, "shadingToonyFactor": toony, "giEqualizationFactor": equalization,
             "parametricRimColorFactor": rim_color, "parametricRimFresnelPowerFactor": 2.5, "parametricRimLiftFactor": 0.1,
             "rimLightingMixFactor": mix, "matcapFactor": matcap,
         }));
         glb.json["materials"][0]["emissiveFactor"] = json!(emission);
-        for (name, color) in [("matcapTexture", WHITE), ("shadeMultiplyTexture", Color::rgb(255, 0, 255)), ("rimMultiplyTexture", Color::rgb(255, 255, 0)), ("shadingShiftTexture", RED)] {
+        for (name, color) in [
+            ("matcapTexture", WHITE),
+            ("shadeMultiplyTexture", Color::rgb(255, 0, 255)),
+            ("rimMultiplyTexture", Color::rgb(255, 255, 0)),
+            ("shadingShiftTexture", RED),
+        ] {
             let mut info = glb.texture(&solid(color), "png");
             info["scale"] = json!(0.1);
             glb.json["materials"][0]["extensions"]["VRMC_materials_mtoon"][name] = info;
         }
         let mut scene = scene_of(&glb.load(), "light.sky = '#606060'");
-        let (light, color, sky) = (vec3(-0.6, 0.48, 0.64), vec3(0.9, 0.8, 0.7), Color::rgb(0x60, 0x60, 0x60).linear().x);
+        let (light, color, sky) =
+            (vec3(-0.6, 0.48, 0.64), vec3(0.9, 0.8, 0.7), Color::rgb(0x60, 0x60, 0x60).linear().x);
         scene.lights.push(Light { color, ..Light::directional(-light) });
         let image = draw_view(&mut scene, View { pass: Pass::Cel, optimize: false, ..View::new(flat()) }, [SIDE; 2]);
         for (normal, pixel) in pixels(&image).filter_map(|(point, pixel)| Some((sphere_normal(point, 50.0)?, pixel))) {
             let lit = ((normal.dot(light) + shift + 0.1 + 1.0 - toony) / (2.0 - 2.0 * toony)).clamp(0.0, 1.0);
             let indirect = sky * (0.5 + 0.5 * normal.y * (1.0 - equalization));
-            let rim = (matcap + rim_color * (1.1 - normal.z).min(1.0).powf(2.5)) * vec3(1.0, 1.0, 0.0) * Vec3::ONE.lerp(color + indirect, mix);
-            assert_color(pixel, srgb((shade * vec3(1.0, 0.0, 1.0)).lerp(BASE, lit) * color + indirect * BASE + emission + rim), 1);
+            let rim = (matcap + rim_color * (1.1 - normal.z).min(1.0).powf(2.5))
+                * vec3(1.0, 1.0, 0.0)
+                * Vec3::ONE.lerp(color + indirect, mix);
+            assert_color(
+                pixel,
+                srgb((shade * vec3(1.0, 0.0, 1.0)).lerp(BASE, lit) * color + indirect * BASE + emission + rim),
+                1,
+            );
         }
     }
 }
 
 #[test]
 fn the_hull_has_its_authors_width_and_colour_and_our_lines_are_off() {
-    for (mode, factor, width_map, width) in [("worldCoordinates", 6.0, 255, 6.0), ("screenCoordinates", 0.0625, 255, 8.0), ("worldCoordinates", 10.0, 102, 4.0), ("none", 6.0, 255, 0.0)] {
-        let mut glb = mtoon_ball(json!({ "outlineWidthMode": mode, "outlineWidthFactor": factor, "outlineColorFactor": [0, 1, 0], "outlineLightingMixFactor": 0 }));
-        glb.json["materials"][0]["extensions"]["VRMC_materials_mtoon"]["outlineWidthMultiplyTexture"] = glb.texture(&solid(Color::rgb(0, width_map, 0)), "png");
+    for (mode, factor, width_map, width) in [
+        ("worldCoordinates", 6.0, 255, 6.0),
+        ("screenCoordinates", 0.0625, 255, 8.0),
+        ("worldCoordinates", 10.0, 102, 4.0),
+        ("none", 6.0, 255, 0.0),
+    ] {
+        let mut glb = mtoon_ball(
+            json!({ "outlineWidthMode": mode, "outlineWidthFactor": factor, "outlineColorFactor": [0, 1, 0], "outlineLightingMixFactor": 0 }),
+        );
+        glb.json["materials"][0]["extensions"]["VRMC_materials_mtoon"]["outlineWidthMultiplyTexture"] =
+            glb.texture(&solid(Color::rgb(0, width_map, 0)), "png");
         let mut scene = scene_of(&glb.load(), "");
         assert_near(ink_across(&draw(&mut scene, Pass::Edges), 0..64, 0), width, 0.3);
         assert_eq!(at(&draw(&mut scene, Pass::Final), 52, 0), if width > 0.0 { GREEN.0 } else { [0; 4] });
         assert_eq!(at(&draw(&mut scene, Pass::Albedo), 52, 0), [0; 4]);
     }
-    let asked = draw(&mut scene_of(&mtoon_ball(json!({})).load(), "line = { on_mtoon = true, width = 2 }"), Pass::Edges);
+    let asked =
+        draw(&mut scene_of(&mtoon_ball(json!({})).load(), "line = { on_mtoon = true, width = 2 }"), Pass::Edges);
     assert_near(ink_across(&asked, 0..64, 0), 2.0, 0.2);
 }
 
 #[test]
 fn mtoon_scrolls_its_textures() {
-    let mut glb = Glb::showing(&square(20.0, 0.0), json!({ "extensions": { "VRMC_materials_mtoon": { "uvAnimationScrollXSpeedFactor": 0.25 } } }));
+    let mut glb = Glb::showing(
+        &square(20.0, 0.0),
+        json!({ "extensions": { "VRMC_materials_mtoon": { "uvAnimationScrollXSpeedFactor": 0.25 } } }),
+    );
     glb.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = glb.texture(&halves(RED, BLUE), "png");
     let mut scene = scene_of(&glb.load(), "");
     scene.time = 1.0;
@@ -113,7 +138,10 @@ pub fn motion() -> Glb {
     let mut glb = avatar(false, 2.0, Quat::IDENTITY);
     let humanoid = glb.json["extensions"]["VRMC_vrm"]["humanoid"].take();
     glb.json["extensions"] = json!({ "VRMC_vrm_animation": { "humanoid": humanoid, "expressions": { "preset": { "happy": { "node": 0 } } } } });
-    glb.animate(json!({ "node": 2, "path": "rotation" }), &[Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2)].map(|turn| turn.to_array()));
+    glb.animate(
+        json!({ "node": 2, "path": "rotation" }),
+        &[Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2)].map(|turn| turn.to_array()),
+    );
     let times = glb.json["animations"][0]["samplers"][0]["input"].as_u64().unwrap() as usize;
     for (node, values) in [(1, [[0.0_f32, 2.0, 0.0], [0.0, 3.0, 0.0]]), (0, [[0.0; 3], [1.0, 0.0, 0.0]])] {
         let values = glb.accessor(&values);
@@ -152,7 +180,11 @@ fn dancing(glb: &Glb) -> Scene {
 
 #[test]
 fn a_vrm_animation_plays_on_any_proportions_and_bone_axes() {
-    for (legacy, height, twist) in [(false, 1.0, Quat::IDENTITY), (true, 0.5, Quat::IDENTITY), (false, 1.4, Quat::from_euler(EulerRot::XYZ, 1.0, 2.0, 0.5))] {
+    for (legacy, height, twist) in [
+        (false, 1.0, Quat::IDENTITY),
+        (true, 0.5, Quat::IDENTITY),
+        (false, 1.4, Quat::from_euler(EulerRot::XYZ, 1.0, 2.0, 0.5)),
+    ] {
         let mut scene = dancing(&avatar(legacy, height, twist));
         let side = if legacy { -0.2 } else { 0.2 };
         assert!(place_of(&mut scene, "leftLowerArm", 1.0).abs_diff_eq(vec3(side, 1.5 * height + 0.3, 0.0), 1e-3));
@@ -176,7 +208,9 @@ fn springs_sag_avoid_colliders_and_depend_only_on_the_time() {
     springs["colliders"] = json!([{ "node": 1, "shape": { "sphere": { "offset": [0, -0.4, 0.3], "radius": 0.3 } } }]);
     (springs["colliderGroups"], springs["springs"][0]["colliderGroups"]) = (json!([{ "colliders": [0] }]), json!([0]));
     let mut scene = dancing(&glb);
-    assert!((place_of(&mut scene, "tip", 0.9) - place_of(&mut scene, "hips", 0.9)).distance(vec3(0.0, -0.4, 0.3)) > 0.29);
+    assert!(
+        (place_of(&mut scene, "tip", 0.9) - place_of(&mut scene, "hips", 0.9)).distance(vec3(0.0, -0.4, 0.3)) > 0.29
+    );
 }
 
 #[test]
@@ -188,7 +222,8 @@ fn constraints_copy_roll_and_aim() {
         (json!({ "aim": { "source": 0, "aimAxis": "NegativeX" } }), Quat::from_rotation_z(-PI / 2.0)),
     ] {
         let mut glb = Glb::showing(&square(1.0, 0.0), json!({}));
-        (glb.json["nodes"][0]["rotation"], glb.json["nodes"][0]["translation"]) = (json!([0, 0, 0, 1]), json!([0, 5, 0]));
+        (glb.json["nodes"][0]["rotation"], glb.json["nodes"][0]["translation"]) =
+            (json!([0, 0, 0, 1]), json!([0, 5, 0]));
         glb.node(None, json!({ "extensions": { "VRMC_node_constraint": { "constraint": constraint } } }));
         glb.animate(json!({ "node": 0, "path": "rotation" }), &[turn.to_array()]);
         let (model, mut scene) = (glb.load(), Scene::new());

@@ -7,8 +7,18 @@ use crate::support::*;
 /// The exit status, stdout and stderr.
 pub fn inkpass(folder: &Path, arguments: &str) -> (i32, String, String) {
     let arguments = arguments.split_whitespace().map(|word| word.trim_matches('\''));
-    let output = Command::new(env!("CARGO_BIN_EXE_inkpass")).args(arguments).current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    let output = Command::new(env!("CARGO_BIN_EXE_inkpass"))
+        .args(arguments)
+        .current_dir(folder)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 fn folder() -> tempfile::TempDir {
@@ -24,21 +34,30 @@ fn folder() -> tempfile::TempDir {
 fn the_demo_renders_from_an_empty_folder_in_silence() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(inkpass(folder.path(), "render -o demo.png --size 160x90"), (0, String::new(), String::new()));
-    assert!(count(&Image::load(folder.path().join("demo.png")).unwrap(), |pixel| gap(pixel, Color::PAPER.0) > 30) > 3000);
+    assert!(
+        count(&Image::load(folder.path().join("demo.png")).unwrap(), |pixel| gap(pixel, Color::PAPER.0) > 30) > 3000
+    );
 }
 
 #[test]
 fn one_bad_file_does_not_stop_the_rest_and_each_pass_has_its_format() {
     let folder = folder();
-    let (status, _, errors) = inkpass(folder.path(), "render bad.glb card.glb -o out.png --pass final,edges,depth --size 32x32");
+    let (status, _, errors) =
+        inkpass(folder.path(), "render bad.glb card.glb -o out.png --pass final,edges,depth --size 32x32");
     assert_eq!((status, errors.lines().count()), (1, 1));
     assert_says(errors, &["error: bad.glb", "HTML"]);
     // Bit depth and colour type, from the header.
-    let kinds = ["final", "edges", "depth"].map(|pass| fs::read(folder.path().join(format!("out-card-{pass}.png"))).unwrap()[24..26].to_vec());
+    let kinds = ["final", "edges", "depth"]
+        .map(|pass| fs::read(folder.path().join(format!("out-card-{pass}.png"))).unwrap()[24..26].to_vec());
     assert_eq!(kinds, [[8, 6], [8, 0], [16, 0]]);
 
-    assert_eq!(inkpass(folder.path(), "render card.glb -o far.exr --pass depth --size 3x3 --eye=0,0,7 --target=0,0,0").0, 0);
-    let keep = |middle: &mut f32, at: exr::math::Vec2<usize>, (red, ..): (f32, f32, f32, f32)| *middle = if (at.0, at.1) == (1, 1) { red } else { *middle };
+    assert_eq!(
+        inkpass(folder.path(), "render card.glb -o far.exr --pass depth --size 3x3 --eye=0,0,7 --target=0,0,0").0,
+        0
+    );
+    let keep = |middle: &mut f32, at: exr::math::Vec2<usize>, (red, ..): (f32, f32, f32, f32)| {
+        *middle = if (at.0, at.1) == (1, 1) { red } else { *middle }
+    };
     let image = exr::prelude::read_first_rgba_layer_from_file(folder.path().join("far.exr"), |_, _| 0.0, keep).unwrap();
     assert_near(image.layer_data.channel_data.pixels, 7.0, 1e-4);
 }
@@ -80,7 +99,9 @@ fn with_no_adapter_the_error_says_what_to_install() {
 fn info_escapes_control_characters_and_keeps_other_text() {
     let folder = folder();
     let [text, json] = ["info card.glb", "info card.glb --json"].map(|arguments| inkpass(folder.path(), arguments).1);
-    assert!([&text, &json].iter().all(|output| output.contains('箱') && !output.contains(['\u{1b}', '\u{9b}', '\u{202e}'])));
+    assert!(
+        [&text, &json].iter().all(|output| output.contains('箱') && !output.contains(['\u{1b}', '\u{9b}', '\u{202e}']))
+    );
     assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["materials"][0]["name"], "\u{1b}[31mred\u{9b}\u{202e}");
 }
 
@@ -88,8 +109,16 @@ fn info_escapes_control_characters_and_keeps_other_text() {
 fn diff_tells_alike_from_different_and_bench_prints_one_line() {
     let folder = folder();
     solid(RED).save(folder.path().join("a.png")).and(solid(BLUE).save(folder.path().join("b.png"))).unwrap();
-    assert_eq!(["diff a.png a.png", "diff a.png b.png -o heat.png"].map(|arguments| inkpass(folder.path(), arguments).0), [0, 1]);
+    assert_eq!(
+        ["diff a.png a.png", "diff a.png b.png -o heat.png"].map(|arguments| inkpass(folder.path(), arguments).0),
+        [0, 1]
+    );
     assert!(folder.path().join("heat.png").exists());
-    let line: Value = serde_json::from_str(&inkpass(folder.path(), "bench card.glb --sprites 50 --size 64x64 --frames 2 --warmup 1").1).unwrap();
-    assert!(["load_ms", "frame_ms", "frame_ms_p99"].iter().all(|key| line[key].is_f64()) && line["adapter"].is_string());
+    let line: Value = serde_json::from_str(
+        &inkpass(folder.path(), "bench card.glb --sprites 50 --size 64x64 --frames 2 --warmup 1").1,
+    )
+    .unwrap();
+    assert!(
+        ["load_ms", "frame_ms", "frame_ms_p99"].iter().all(|key| line[key].is_f64()) && line["adapter"].is_string()
+    );
 }

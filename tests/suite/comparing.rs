@@ -25,7 +25,8 @@ fn it_forgives_what_differs_between_gpus() {
 #[test]
 fn it_catches_a_thin_line_a_weight_a_shift_a_tint_and_alpha() {
     let base = ring(Vec2::splat(100.0), 3.0);
-    let ruled = edited(&base, |x, y, pixel| if x == y && (90..104).contains(&x) { [190, 190, 190, 255] } else { pixel });
+    let ruled =
+        edited(&base, |x, y, pixel| if x == y && (90..104).contains(&x) { [190, 190, 190, 255] } else { pixel });
     let others = [
         ruled.clone(),
         ring(Vec2::splat(100.0), 5.0),

@@ -23,10 +23,15 @@ fn middle(view: &wgpu::TextureView) -> Vec<u8> {
     let (Gpu { device, queue, .. }, texture) = (&*GPU, view.texture());
     let bytes = texture.format().block_copy_size(None).unwrap() as usize;
     let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 1 << 18, usage, mapped_at_creation: false });
+    let buffer =
+        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 1 << 18, usage, mapped_at_creation: false });
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(2048), ..Default::default() };
     let mut encoder = device.create_command_encoder(&Default::default());
-    encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, texture.size());
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        texture.size(),
+    );
     let (done, mapped) = std::sync::mpsc::channel();
     queue.submit([encoder.finish()]);
     buffer.map_async(wgpu::MapMode::Read, .., move |outcome| done.send(outcome).unwrap());
@@ -38,23 +43,36 @@ fn middle(view: &wgpu::TextureView) -> Vec<u8> {
 #[test]
 fn any_common_format_gets_the_same_colour_and_the_depth_on_request() {
     let color = Color::rgb(200, 120, 40);
-    let (mut renderer, mut scene, view) = (Renderer::new(&GPU.device, &GPU.queue), scene([("card", square(30.0, 100.0), color)], ""), View::new(flat()));
+    let (mut renderer, mut scene, view) =
+        (Renderer::new(&GPU.device, &GPU.queue), scene([("card", square(30.0, 100.0), color)], ""), View::new(flat()));
     let mut drawn = |format: TextureFormat, depth: Option<&wgpu::TextureView>| {
         let target = texture(&GPU.device, format, SIDE);
         renderer.render(&mut scene, &view, Target { depth, ..Target::from(&target) }).unwrap();
         middle(&target)
     };
-    for (format, wanted) in [(TextureFormat::Rgba8Unorm, color.0), (TextureFormat::Rgba8UnormSrgb, color.0), (TextureFormat::Bgra8Unorm, [40, 120, 200, 255])] {
+    for (format, wanted) in [
+        (TextureFormat::Rgba8Unorm, color.0),
+        (TextureFormat::Rgba8UnormSrgb, color.0),
+        (TextureFormat::Bgra8Unorm, [40, 120, 200, 255]),
+    ] {
         assert_color(drawn(format, None).try_into().unwrap(), wanted, 1);
     }
     let depth = texture(&GPU.device, TextureFormat::Depth32Float, SIDE);
-    assert!(bytemuck::pod_read_unaligned::<Vec4>(&drawn(TextureFormat::Rgba32Float, Some(&depth))).abs_diff_eq(color.linear(), 0.01));
-    assert_near(bytemuck::pod_read_unaligned(&middle(&depth)), flat().clip_from_world(1.0).project_point3(Vec3::Z * 100.0).z, 1e-6);
+    assert!(
+        bytemuck::pod_read_unaligned::<Vec4>(&drawn(TextureFormat::Rgba32Float, Some(&depth)))
+            .abs_diff_eq(color.linear(), 0.01)
+    );
+    assert_near(
+        bytemuck::pod_read_unaligned(&middle(&depth)),
+        flat().clip_from_world(1.0).project_point3(Vec3::Z * 100.0).z,
+        1e-6,
+    );
 }
 
 #[test]
 fn the_overlay_can_be_blended_over_the_callers_own_picture() {
-    let (mut renderer, target) = (Renderer::new(&GPU.device, &GPU.queue), texture(&GPU.device, TextureFormat::Rgba8UnormSrgb, SIDE));
+    let (mut renderer, target) =
+        (Renderer::new(&GPU.device, &GPU.queue), texture(&GPU.device, TextureFormat::Rgba8UnormSrgb, SIDE));
     for (background, alpha) in [(RED, Alpha::Premultiplied), (Color([0, 0, 255, 128]), Alpha::Over)] {
         let mut scene = Scene::new();
         scene.overlay.sprites.push(Sprite { tint: background, ..Sprite::full_frame(Effects::default()) });
@@ -68,12 +86,18 @@ fn steady_frames_of_two_views_create_nothing_and_send_only_what_moved() {
     let (mut renderer, mut stage) = (Renderer::new(&GPU.device, &GPU.queue), Stage::demo());
     let tile = model([("tile", square(0.01, 0.0), WHITE)]);
     (0..5000).for_each(|_| _ = stage.scene.add(&tile));
-    let views = [64, 40].map(|side| (View::new(stage.camera([side; 2]).unwrap()), texture(&GPU.device, TextureFormat::Bgra8UnormSrgb, side)));
+    let views = [64, 40].map(|side| {
+        (View::new(stage.camera([side; 2]).unwrap()), texture(&GPU.device, TextureFormat::Bgra8UnormSrgb, side))
+    });
     for frame in 0..12 {
         stage.set_time(f64::from(frame) / 60.0).unwrap();
         for (view, target) in &views {
             renderer.render(&mut stage.scene, view, target).unwrap();
-            assert!(frame < 2 || (renderer.stats().created == 0 && renderer.stats().draw_calls < 150), "{:?}", renderer.stats());
+            assert!(
+                frame < 2 || (renderer.stats().created == 0 && renderer.stats().draw_calls < 150),
+                "{:?}",
+                renderer.stats()
+            );
         }
     }
     stage.scene.instances_mut().last().unwrap().transform.rotation = Quat::from_rotation_z(0.01);
@@ -85,7 +109,11 @@ fn steady_frames_of_two_views_create_nothing_and_send_only_what_moved() {
 fn ten_thousand_cycles_of_adding_and_removing_leak_no_gpu_memory() {
     let (device, queue) = plain_device(Default::default());
     let (mut renderer, target) = (Renderer::new(&device, &queue), texture(&device, TextureFormat::Rgba8Unorm, 4));
-    let (mut scene, view, mut allocated) = (scene([("floor", square(9.0, 0.0), WHITE)], "line.width = 0"), View { aa: Aa::None, ..View::new(flat()) }, Vec::new());
+    let (mut scene, view, mut allocated) = (
+        scene([("floor", square(9.0, 0.0), WHITE)], "line.width = 0"),
+        View { aa: Aa::None, ..View::new(flat()) },
+        Vec::new(),
+    );
     for cycle in 1..=10_000 {
         let textured = Material::default().with_texture(solid(Color::rgb(cycle as u8, 0, 0)));
         let instance = scene.place(&Model::from_meshes([("ball", sphere(9.0, 4 + cycle % 5), textured)]).unwrap());
@@ -128,7 +156,9 @@ fn nodes_move_clips_cross_fade_and_foreign_handles_are_errors() {
 fn picking_finds_the_node_material_and_point() {
     let model = model([("wall", square(40.0, 0.0), WHITE), ("sign", square(10.0, 25.0), RED)]);
     let mut scene = scene_of(&model, "");
-    let mut pick = |pixel: [u32; 2]| with_headless(|headless| headless.renderer().pick(&mut scene, &View::new(flat()), [SIDE; 2], pixel)).unwrap();
+    let mut pick = |pixel: [u32; 2]| {
+        with_headless(|headless| headless.renderer().pick(&mut scene, &View::new(flat()), [SIDE; 2], pixel)).unwrap()
+    };
     let sign = pick([66, 60]).unwrap();
     assert_eq!((sign.node, sign.material), (model.node("sign").unwrap(), 1));
     assert!(sign.position.abs_diff_eq(vec3(2.5, 3.5, 25.0), 1e-3));
@@ -142,13 +172,19 @@ fn every_pass_has_a_time() {
     let view = View::new(stage.camera([64, 64]).unwrap());
     headless.render(&mut stage.scene, &view, [64, 64]).unwrap();
     let names: Vec<&str> = headless.renderer().pass_times().unwrap().iter().map(|time| time.name).collect();
-    assert!(["deform", "shadow", "pre-pass", "cel", "edges: find", "overlay", "compose"].iter().all(|name| names.contains(name)), "{names:?}");
+    assert!(
+        ["deform", "shadow", "pre-pass", "cel", "edges: find", "overlay", "compose"]
+            .iter()
+            .all(|name| names.contains(name)),
+        "{names:?}"
+    );
 }
 
 #[test]
 fn a_bad_target_and_a_lost_device_are_errors() {
     let (device, queue) = plain_device(Default::default());
-    let (mut headless, mut scene, view) = (Headless::on(&device, &queue), scene([("card", square(9.0, 0.0), RED)], ""), View::new(flat()));
+    let (mut headless, mut scene, view) =
+        (Headless::on(&device, &queue), scene([("card", square(9.0, 0.0), RED)], ""), View::new(flat()));
     let integers = texture(&device, TextureFormat::Rgba8Uint, 8);
     assert!(matches!(headless.renderer().render(&mut scene, &view, &integers), Err(RenderError::Refused(_))));
     assert!(matches!(headless.render(&mut scene, &view, [0, 8]), Err(RenderError::BadSize)));

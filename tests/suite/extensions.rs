@@ -12,7 +12,9 @@ fn card() -> Glb {
 fn meshopt_views_are_expanded() {
     for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
         let mut glb = card();
-        let packed = codec::encode_vertex_buffer(&glb.binary[..48], 4, 12, Default::default(), &mut Workspace::default()).unwrap();
+        let packed =
+            codec::encode_vertex_buffer(&glb.binary[..48], 4, 12, Default::default(), &mut Workspace::default())
+                .unwrap();
         glb.binary[..48].fill(0);
         let view = glb.view(&packed);
         let mut packing = glb.json["bufferViews"][view].clone();
@@ -25,10 +27,14 @@ fn meshopt_views_are_expanded() {
 #[test]
 fn bad_draco_is_an_error_and_a_lying_ktx2_is_left_out() {
     let mut glb = card();
-    glb.first()["extensions"]["KHR_draco_mesh_compression"] = json!({ "bufferView": 0, "attributes": { "POSITION": 0 } });
+    glb.first()["extensions"]["KHR_draco_mesh_compression"] =
+        json!({ "bufferView": 0, "attributes": { "POSITION": 0 } });
     assert_says(Model::from_bytes("a.glb", &glb.bytes()).unwrap_err(), &["meshes[0]", "Draco"]);
     let header = [0_u32, 1, 4, 4, 0, 0, 1, 1, 2].map(u32::to_le_bytes).concat();
-    assert_says(Image::decode(&[b"\xabKTX 20\xbb\r\n\x1a\n", &header[..], &[0x7f; 200]].concat()).unwrap_err(), &["KTX2"]);
+    assert_says(
+        Image::decode(&[b"\xabKTX 20\xbb\r\n\x1a\n", &header[..], &[0x7f; 200]].concat()).unwrap_err(),
+        &["KTX2"],
+    );
 }
 
 #[test]
@@ -36,7 +42,8 @@ fn webp_textures_and_specular_glossiness_give_the_base_colour() {
     let mut glb = card();
     let texture = glb.texture(&solid(Color::rgb(255, 255, 0)), "webp");
     glb.json["textures"][0] = json!({ "extensions": { "EXT_texture_webp": { "source": 0 } } });
-    glb.json["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"] = json!({ "diffuseTexture": texture, "diffuseFactor": [0, 1, 1, 1] });
+    glb.json["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"] =
+        json!({ "diffuseTexture": texture, "diffuseFactor": [0, 1, 1, 1] });
     assert_eq!(at(&albedo(&glb), 0, 0), GREEN.0);
 }
 
@@ -56,16 +63,24 @@ fn a_variant_swaps_materials() {
     glb.first()["extensions"]["KHR_materials_variants"]["mappings"] = json!([{ "material": red, "variants": [1] }]);
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, glb.bytes()).unwrap();
-    let load = |name: &str| Model::load_with(&file, &LoadOptions { variant: Some(name.into()), ..LoadOptions::default() });
-    assert_eq!(["day", "dusk"].map(|name| at(&draw(&mut scene_of(&load(name).unwrap(), ""), Pass::Albedo), 0, 0)), [WHITE.0, RED.0]);
+    let load =
+        |name: &str| Model::load_with(&file, &LoadOptions { variant: Some(name.into()), ..LoadOptions::default() });
+    assert_eq!(
+        ["day", "dusk"].map(|name| at(&draw(&mut scene_of(&load(name).unwrap(), ""), Pass::Albedo), 0, 0)),
+        [WHITE.0, RED.0]
+    );
     assert_says(load("night").unwrap_err(), &["night", "day, dusk"]);
 }
 
 #[test]
 fn pointers_animate_colour_and_visibility_for_each_instance_apart() {
-    let pointer = |pointer: &str| json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } });
+    let pointer =
+        |pointer: &str| json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } });
     let mut glb = card();
-    glb.animate(pointer("/materials/0/pbrMetallicRoughness/baseColorFactor"), &[[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]);
+    glb.animate(
+        pointer("/materials/0/pbrMetallicRoughness/baseColorFactor"),
+        &[[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]],
+    );
     glb.animate(pointer("/nodes/0/extensions/KHR_node_visibility/visible"), &[[1.0], [0.0], [0.0]]);
     let model = glb.load();
     let mut scene = played(&model, "", 0.5);
@@ -81,7 +96,10 @@ fn pointers_animate_colour_and_visibility_for_each_instance_apart() {
 
 #[test]
 fn required_transmission_is_see_through() {
-    let mut glb = Glb::showing(&square(10.0, 0.0), json!({ "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } } }));
+    let mut glb = Glb::showing(
+        &square(10.0, 0.0),
+        json!({ "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } } }),
+    );
     glb.json["extensionsRequired"] = json!(["KHR_materials_transmission", "KHR_materials_volume"]);
     assert!((40..160).contains(&at(&draw(&mut scene_of(&glb.load(), ""), Pass::Final), 0, 0)[3]));
 }

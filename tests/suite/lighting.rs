@@ -10,10 +10,15 @@ fn lit_wall(lights: Vec<Light>) -> Image {
 
 #[test]
 fn sixty_four_lights_are_summed_into_two_bands() {
-    let lights: Vec<Light> = (0..64).map(|i| Light::point(vec3((i % 8) as f32 * 5.0 - 30.0, (i / 8) as f32 * 7.0 - 20.0, 15.0), 9.0)).collect();
+    let lights: Vec<Light> = (0..64)
+        .map(|i| Light::point(vec3((i % 8) as f32 * 5.0 - 30.0, (i / 8) as f32 * 7.0 - 20.0, 15.0), 9.0))
+        .collect();
     let (image, mut sides) = (lit_wall(lights.clone()), [0, 0]);
     for (point, pixel) in pixels(&image) {
-        let level: f32 = lights.iter().map(|light| light.intensity * 15.0 / light.position.distance(point.extend(0.0)).powi(3)).sum();
+        let level: f32 = lights
+            .iter()
+            .map(|light| light.intensity * 15.0 / light.position.distance(point.extend(0.0)).powi(3))
+            .sum();
         if (level - 0.2).abs() > 0.02 {
             assert_color(pixel, if level > 0.2 { WHITE.0 } else { SHADE }, 1);
             sides[usize::from(level > 0.2)] += 1;
@@ -47,7 +52,10 @@ fn a_files_lights_work_in_any_units() {
 }
 
 fn card_over_wall(light: Light, style: &str) -> Scene {
-    let mut scene = scene([("wall", square(80.0, 0.0), WHITE), ("card", square(10.0, 30.0), RED)], &format!("shadow.cast = true\n{style}"));
+    let mut scene = scene(
+        [("wall", square(80.0, 0.0), WHITE), ("card", square(10.0, 30.0), RED)],
+        &format!("shadow.cast = true\n{style}"),
+    );
     scene.lights.push(light);
     scene
 }
@@ -55,7 +63,11 @@ fn card_over_wall(light: Light, style: &str) -> Scene {
 #[test]
 fn a_cast_shadow_falls_where_geometry_says_for_each_kind_of_light() {
     let (lamp, sun) = (Light::point(vec3(-30.0, 0.0, 60.0), 1e6), Light::directional(vec3(1.0, 0.0, -1.0)));
-    let spot = Light { kind: LightKind::Spot { inner_degrees: 57.0, outer_degrees: 58.0 }, direction: vec3(0.5, 0.0, -1.0), ..lamp };
+    let spot = Light {
+        kind: LightKind::Spot { inner_degrees: 57.0, outer_degrees: 58.0 },
+        direction: vec3(0.5, 0.0, -1.0),
+        ..lamp
+    };
     for (light, half) in [(sun, 10.0), (lamp, 20.0), (spot, 20.0)] {
         let image = draw(&mut card_over_wall(light, ""), Pass::Cel);
         for (point, pixel) in pixels(&image).filter(|(point, _)| point.x > 11.0 && point.y.abs() < 40.0) {
@@ -74,9 +86,16 @@ fn a_cast_shadow_falls_where_geometry_says_for_each_kind_of_light() {
 fn a_low_poly_ball_does_not_shade_itself() {
     for (sides, yaw) in [(8, -70), (12, -40), (16, 75), (64, -85)] {
         let [plain, shadowed] = [false, true].map(|cast| {
-            draw(&mut scene([("ball", sphere(60.0, sides), WHITE)], &format!("shadow.cast = {cast}\nlight.yaw = {yaw}")), Pass::Cel)
+            draw(
+                &mut scene([("ball", sphere(60.0, sides), WHITE)], &format!("shadow.cast = {cast}\nlight.yaw = {yaw}")),
+                Pass::Cel,
+            )
         });
-        assert_eq!(plain.pixels().iter().zip(shadowed.pixels()).filter(|(a, b)| gap(**a, **b) > 4).count(), 0, "{sides} sides");
+        assert_eq!(
+            plain.pixels().iter().zip(shadowed.pixels()).filter(|(a, b)| gap(**a, **b) > 4).count(),
+            0,
+            "{sides} sides"
+        );
     }
 }
 
@@ -85,19 +104,22 @@ fn shadows_hold_still_while_the_camera_moves() {
     let mut scene = card_over_wall(Light::directional(vec3(1.0, 0.3, -1.0)), "shadow.resolution = 512");
     scene.add(&model([("land", square(5000.0, -1.0), WHITE)]));
     scene.instances_mut().next().unwrap().transform.rotation = Quat::from_rotation_z(0.4);
-    let [still, moved] = [0.0, 7.0].map(|x| {
+    let [still, moved] = [0.0, 6.0].map(|x| {
         let camera = Camera { eye: flat().eye + DVec3::X * x, ..flat() };
         draw_view(&mut scene, View { pass: Pass::Cel, ..View::new(camera) }, [SIDE; 2])
     });
     assert!(count(&still, |pixel| gap(pixel, SHADE) < 2) > 200);
-    assert!((-50..50).all(|y| (18..55).all(|x| gap(at(&still, x, y), at(&moved, x - 7, y)) <= 16)));
+    assert!((-50..50).all(|y| (18..55).all(|x| gap(at(&still, x, y), at(&moved, x - 6, y)) <= 4)));
 }
 
 #[test]
 fn the_ground_shadow_is_only_in_the_final_pass_of_the_automatic_camera() {
     let mut scene = scene([("ball", sphere(1.0, 32), RED)], "");
     let camera = scene.frame(&Framing { pitch_degrees: 30.0, ..Framing::default() }, [SIDE; 2]);
-    let spot = camera.project(Vec3::NEG_Y + (camera.rotation * Vec3::Z).with_y(0.0) * 0.9, Vec2::splat(SIDE as f32)).unwrap().as_uvec2();
+    let spot = camera
+        .project(Vec3::NEG_Y + (camera.rotation * Vec3::Z).with_y(0.0) * 0.9, Vec2::splat(SIDE as f32))
+        .unwrap()
+        .as_uvec2();
     let mut color = |background: Color, view: View| {
         scene.background = background;
         draw_view(&mut scene, view, [SIDE; 2]).pixel(spot.x, spot.y)
@@ -107,7 +129,10 @@ fn the_ground_shadow_is_only_in_the_final_pass_of_the_automatic_camera() {
     assert_eq!(color(Color::PAPER, View { pass: Pass::Cel, ..View::new(camera) }), Color::PAPER.0);
     assert_eq!(color(Color::PAPER, View::new(Camera { ground: None, ..camera })), Color::PAPER.0);
     let clear = color(Color::TRANSPARENT, View::new(camera));
-    let over_paper = |i: usize| (f32::from(Color::PAPER.0[i]) + (f32::from(clear[i]) - f32::from(Color::PAPER.0[i])) * f32::from(clear[3]) / 255.0) as u8;
+    let over_paper = |i: usize| {
+        (f32::from(Color::PAPER.0[i])
+            + (f32::from(clear[i]) - f32::from(Color::PAPER.0[i])) * f32::from(clear[3]) / 255.0) as u8
+    };
     assert!(clear[3] < 200);
     assert_color([over_paper(0), over_paper(1), over_paper(2), 255], on_paper, 2);
 }
@@ -118,7 +143,8 @@ fn the_automatic_camera_centres_the_model_and_its_shadow() {
         let mut scene = scene_of(&demo::spider(), "line.width = 0");
         let camera = scene.frame(&Framing { orthographic, ..Framing::default() }, size);
         let image = draw_view(&mut scene, View::new(camera), size);
-        let covered = (0..size[0] * size[1]).map(|i| uvec2(i % size[0], i / size[0])).filter(|at| image.pixel(at.x, at.y)[3] > 0);
+        let covered =
+            (0..size[0] * size[1]).map(|i| uvec2(i % size[0], i / size[0])).filter(|at| image.pixel(at.x, at.y)[3] > 0);
         let (low, high) = covered.fold((UVec2::MAX, UVec2::ZERO), |(low, high), at| (low.min(at), high.max(at + 1)));
         assert_near(((high - low).as_vec2() / image.size().as_vec2()).max_element(), 0.82, 0.02);
         assert!((low + high).as_vec2().abs_diff_eq(image.size().as_vec2(), 3.0));

@@ -26,8 +26,10 @@ fn every_form_of_the_same_square_gives_the_same_picture() {
             // Quantised, and interleaved with padding.
             let view = glb.view(&[0, 0, 0, 9, 255, 0, 0, 9, 255, 255, 0, 9, 0, 255, 0, 9]);
             glb.json["bufferViews"][view]["byteStride"] = 4.into();
-            glb.json["accessors"][0] = json!({ "bufferView": view, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC3" });
-            (glb.json["nodes"][0]["scale"], glb.json["nodes"][0]["translation"]) = (json!([40, 40, 40]), json!([-20, -20, 0]));
+            glb.json["accessors"][0] =
+                json!({ "bufferView": view, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC3" });
+            (glb.json["nodes"][0]["scale"], glb.json["nodes"][0]["translation"]) =
+                (json!([40, 40, 40]), json!([-20, -20, 0]));
         },
         |glb| {
             let (indices, values) = (glb.view(&[0, 1, 2, 3]), glb.json["accessors"][0]["bufferView"].take());
@@ -63,7 +65,8 @@ fn points_and_lines_are_drawn() {
 #[test]
 fn textures_take_their_own_uv_set_and_transform_and_multiply_vertex_colours() {
     let mut glb = card();
-    let (mut base, mut glow) = (glb.texture(&halves(WHITE, GREEN), "png"), glb.texture(&halves(Color::BLACK, BLUE), "png"));
+    let (mut base, mut glow) =
+        (glb.texture(&halves(WHITE, GREEN), "png"), glb.texture(&halves(Color::BLACK, BLUE), "png"));
     (base["extensions"]["KHR_texture_transform"]["offset"], glow["texCoord"]) = (json!([0.5, 0]), 3.into());
     glb.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": base }, "emissiveTexture": glow, "emissiveFactor": [1, 1, 1] });
     glb.first()["attributes"]["TEXCOORD_3"] = glb.accessor(&[[0.0_f32; 2], [0.0; 2], [1.0; 2], [1.0; 2]]).into();
@@ -74,7 +77,11 @@ fn textures_take_their_own_uv_set_and_transform_and_multiply_vertex_colours() {
 
 #[test]
 fn the_three_interpolations_give_their_values() {
-    for (interpolation, values, wanted) in [("STEP", &[0.0, 8.0][..], 0.0), ("LINEAR", &[0.0, 8.0], 2.0), ("CUBICSPLINE", &[9.0, 0.0, 4.0, 2.0, 8.0, 9.0], 1.71875)] {
+    for (interpolation, values, wanted) in [
+        ("STEP", &[0.0, 8.0][..], 0.0),
+        ("LINEAR", &[0.0, 8.0], 2.0),
+        ("CUBICSPLINE", &[9.0, 0.0, 4.0, 2.0, 8.0, 9.0], 1.71875),
+    ] {
         let mut glb = card();
         glb.animate(json!({ "node": 0, "path": "translation" }), &[[0.0; 3]; 2]);
         let output = glb.accessor(&values.iter().map(|&x| [x as f32, 0.0, 0.0]).collect::<Vec<_>>());
@@ -87,10 +94,13 @@ fn the_three_interpolations_give_their_values() {
 #[test]
 fn a_vertex_can_have_eight_weights_among_three_hundred_joints() {
     let mut glb = card();
-    let joints: Vec<usize> = (0..300).map(|joint| glb.node(None, json!({ "translation": [if joint >= 296 { 40 } else { 0 }, 0, 0] }))).collect();
+    let joints: Vec<usize> = (0..300)
+        .map(|joint| glb.node(None, json!({ "translation": [if joint >= 296 { 40 } else { 0 }, 0, 0] })))
+        .collect();
     glb.json["nodes"][0]["skin"] = glb.add("skins", json!({ "joints": joints })).into();
     for (set, first) in [(0, 0_u16), (1, 296)] {
-        glb.first()["attributes"][format!("JOINTS_{set}")] = glb.accessor(&[[first, first + 1, first + 2, first + 3]; 4]).into();
+        glb.first()["attributes"][format!("JOINTS_{set}")] =
+            glb.accessor(&[[first, first + 1, first + 2, first + 3]; 4]).into();
         glb.first()["attributes"][format!("WEIGHTS_{set}")] = glb.accessor(&[[0.5_f32; 4]; 4]).into();
     }
     let image = albedo(&glb);
@@ -110,7 +120,10 @@ fn morph_targets_move_colours_and_uvs() {
 #[test]
 fn a_files_camera_follows_its_node() {
     let mut glb = card();
-    glb.add("cameras", json!({ "type": "orthographic", "orthographic": { "xmag": 1, "ymag": 64, "znear": 0, "zfar": 400 } }));
+    glb.add(
+        "cameras",
+        json!({ "type": "orthographic", "orthographic": { "xmag": 1, "ymag": 64, "znear": 0, "zfar": 400 } }),
+    );
     let node = glb.node(None, json!({ "camera": 0, "name": "Front" }));
     glb.animate(json!({ "node": node, "path": "translation" }), &[[0.0; 3], [0.0, 0.0, 400.0]]);
     let mut scene = played(&glb.load(), "", 0.5);
@@ -125,7 +138,8 @@ fn damage_is_left_out_with_a_warning_that_names_it() {
     torn.positions[4].x = f32::NAN;
     let mut glb = Glb::showing(&torn, json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }));
     glb.json["meshes"][0]["name"] = "Sail".into();
-    (glb.json["images"], glb.json["textures"]) = (json!([{ "bufferView": 0, "name": "Canvas" }]), json!([{ "source": 0 }]));
+    (glb.json["images"], glb.json["textures"]) =
+        (json!([{ "bufferView": 0, "name": "Canvas" }]), json!([{ "source": 0 }]));
     assert_says(glb.load().warnings().join("\n"), &["Canvas", "Sail", "non-finite"]);
     assert!(albedo(&glb) == albedo(&card()));
 }
@@ -133,10 +147,16 @@ fn damage_is_left_out_with_a_warning_that_names_it() {
 #[test]
 fn a_broken_file_gets_an_error_with_the_place_and_cause() {
     let edits: [(fn(&mut Glb), &[&str]); 8] = [
-        (|glb| glb.first()["indices"] = glb.accessor(&[[0_u8], [1], [9]]).into(), &["meshes[0].primitives[0]", "index 9"]),
+        (
+            |glb| glb.first()["indices"] = glb.accessor(&[[0_u8], [1], [9]]).into(),
+            &["meshes[0].primitives[0]", "index 9"],
+        ),
         (|glb| glb.first()["attributes"]["POSITION"] = 77.into(), &["accessors[77]"]),
         (|glb| glb.json["accessors"][0]["count"] = 5000.into(), &["accessors[0]", "past the end"]),
-        (|glb| glb.json["accessors"][0] = json!({ "componentType": 5126, "count": 500_000_000, "type": "VEC3" }), &["accessors[0]", "limit"]),
+        (
+            |glb| glb.json["accessors"][0] = json!({ "componentType": 5126, "count": 500_000_000, "type": "VEC3" }),
+            &["accessors[0]", "limit"],
+        ),
         (|glb| glb.json["nodes"][0]["children"] = json!([0]), &["nodes[0]", "cycle"]),
         (|glb| glb.json["nodes"][0]["scale"] = json!("big"), &["nodes[0]", "scale"]),
         (|glb| glb.json["extensionsRequired"] = json!(["ACME_fur"]), &["ACME_fur"]),
@@ -152,11 +172,18 @@ fn a_broken_file_gets_an_error_with_the_place_and_cause() {
 
 #[test]
 fn a_texture_or_mesh_larger_than_the_device_allows_is_scaled_or_split() {
-    let limits = wgpu::Limits { max_texture_dimension_2d: 256, max_storage_buffer_binding_size: 2 << 20, ..Default::default() };
+    let limits =
+        wgpu::Limits { max_texture_dimension_2d: 256, max_storage_buffer_binding_size: 2 << 20, ..Default::default() };
     let (device, queue) = plain_device(limits);
     let wide = Material::default().with_texture(Image::from_fn(2000, 10, |x, _| if x < 1000 { RED.0 } else { BLUE.0 }));
-    let model = Model::from_meshes([("wall", square(60.0, -60.0), wide), ("ball", sphere(30.0, 500), Material::from_color(GREEN))]).unwrap();
-    let image = Headless::on(&device, &queue).render(&mut scene_of(&model, ""), &View { pass: Pass::Albedo, ..View::new(flat()) }, [SIDE; 2]).unwrap();
+    let model = Model::from_meshes([
+        ("wall", square(60.0, -60.0), wide),
+        ("ball", sphere(30.0, 500), Material::from_color(GREEN)),
+    ])
+    .unwrap();
+    let image = Headless::on(&device, &queue)
+        .render(&mut scene_of(&model, ""), &View { pass: Pass::Albedo, ..View::new(flat()) }, [SIDE; 2])
+        .unwrap();
     assert_eq!([at(&image, -45, 0), at(&image, 45, 0)], [RED.0, BLUE.0]);
     assert!(pixels(&image).all(|(point, pixel)| point.length() > 29.0 || pixel == GREEN.0));
 }

@@ -15,7 +15,33 @@ fn mutate(value: &mut Value, random: &mut Rng) {
             mutate(&mut items[at], random);
         }
         _ => {
-            let odd = json!([0, 1, 2, 3, 5, 40, -1, -7, 0.5, 1e-30, 1e30, 1e300, 4_294_967_296_u64, 65_536, 5121, 5126, "", "MAT4", "weights", true, null, [], {}, [0], [0, 0, 0]]);
+            let odd = json!([
+                0,
+                1,
+                2,
+                3,
+                5,
+                40,
+                -1,
+                -7,
+                0.5,
+                1e-30,
+                1e30,
+                1e300,
+                4_294_967_296_u64,
+                65_536,
+                5121,
+                5126,
+                "",
+                "MAT4",
+                "weights",
+                true,
+                null,
+                [],
+                {},
+                [0],
+                [0, 0, 0]
+            ]);
             *value = odd[random.usize(..odd.as_array().unwrap().len())].clone();
         }
     }
@@ -29,13 +55,20 @@ fn bundled(name: &str) -> Glb {
 
 /// An error is fine, unless it says that we sent the GPU something invalid.
 fn try_to_draw(scene: &mut Scene, camera: Camera) {
-    let outcome = with_headless(|headless| headless.render(scene, &View { aa: Aa::None, ..View::new(camera) }, [24, 24]));
+    let outcome =
+        with_headless(|headless| headless.render(scene, &View { aa: Aa::None, ..View::new(camera) }, [24, 24]));
     assert!(!matches!(outcome, Err(RenderError::Refused(_) | RenderError::DeviceLost)), "{outcome:?}");
 }
 
 #[test]
 fn damaged_models_never_panic() {
-    let originals = [bundled("spider"), bundled("set"), avatars::avatar(true, 1.0, Quat::IDENTITY), avatars::avatar(false, 1.0, Quat::IDENTITY), avatars::motion()];
+    let originals = [
+        bundled("spider"),
+        bundled("set"),
+        avatars::avatar(true, 1.0, Quat::IDENTITY),
+        avatars::avatar(false, 1.0, Quat::IDENTITY),
+        avatars::motion(),
+    ];
     let (motion, mut outcomes) = (avatars::motion().load(), [0, 0]);
     for seed in 0..1500 {
         let (mut random, mut glb) = (Rng::with_seed(seed), originals[seed as usize % originals.len()].clone());
@@ -53,7 +86,11 @@ fn damaged_models_never_panic() {
         let Ok(model) = loaded else { continue };
         let mut scene = Scene::new();
         let instance = scene.place(&model);
-        _ = (instance.play_named("0"), instance.set_relaxed(true), model.retarget(&motion).map(|clip| instance.play(&clip)));
+        _ = (
+            instance.play_named("0"),
+            instance.set_relaxed(true),
+            model.retarget(&motion).map(|clip| instance.play(&clip)),
+        );
         scene.time = 0.4;
         let camera = scene.frame(&Framing::default(), [24, 24]);
         if seed % 7 == 0 {
@@ -69,10 +106,12 @@ fn damaged_scene_files_never_panic() {
     let originals = [include_str!("../../models/demo.toml"), include_str!("../../examples/gallery/gallery.toml")];
     let mut outcomes = [0, 0];
     for seed in 0..400 {
-        let (mut random, mut scene) = (Rng::with_seed(seed), toml::from_str::<Value>(originals[seed as usize % 2]).unwrap());
+        let (mut random, mut scene) =
+            (Rng::with_seed(seed), toml::from_str::<Value>(originals[seed as usize % 2]).unwrap());
         mutate(&mut scene, &mut random);
         let Ok(text) = toml::to_string(&scene) else { continue };
-        let loaded = Stage::from_toml(&text, folder).and_then(|mut stage| Ok((stage.set_time(1.7)?, stage.camera([24, 24])?, stage)));
+        let loaded = Stage::from_toml(&text, folder)
+            .and_then(|mut stage| Ok((stage.set_time(1.7)?, stage.camera([24, 24])?, stage)));
         outcomes[usize::from(loaded.is_ok())] += 1;
         if let Ok(((), camera, mut stage)) = loaded {
             try_to_draw(&mut stage.scene, camera);

@@ -7,7 +7,8 @@ fn forest(seed: u64) -> Scene {
     let (spider, wall) = (demo::spider(), model([("wall", square(2.0, 0.0), BLUE)]));
     for number in 0..50 {
         let instance = scene.place(if number % 3 == 0 { &wall } else { &spider });
-        instance.transform = Transform::at((vec3(random.f32(), random.f32(), random.f32()) - 0.5) * vec3(16.0, 6.0, 24.0));
+        instance.transform =
+            Transform::at((vec3(random.f32(), random.f32(), random.f32()) - 0.5) * vec3(16.0, 6.0, 24.0));
         instance.transform.scale.x = if random.bool() { 1.0 } else { -1.0 };
         _ = instance.play_named("Walk");
     }
@@ -31,7 +32,10 @@ fn the_picture_is_alike_on_a_first_frame_and_after_a_cut() {
 fn occlusion_culling_is_exact_and_needs_no_optional_feature() {
     let (device, queue) = plain_device(Default::default());
     let (mut scene, view) = (forest(3), View::new(deep(vec3(3.0, 1.0, 15.0))));
-    assert!(Headless::on(&device, &queue).render(&mut scene, &view, [320, 240]).unwrap() == draw_view(&mut scene, view, [320, 240]));
+    assert!(
+        Headless::on(&device, &queue).render(&mut scene, &view, [320, 240]).unwrap()
+            == draw_view(&mut scene, view, [320, 240])
+    );
 }
 
 #[test]
@@ -44,11 +48,13 @@ fn a_level_of_detail_strays_under_half_a_pixel() {
         scene.instances_mut().next().unwrap().transform.scale = Vec3::splat(radius);
         let [(coarse, triangles), (full, all)] = [true, false].map(|optimize| {
             let view = View { pass: Pass::Distance, optimize, ..View::new(flat()) };
-            with_headless(|headless| (headless.render_floats(&mut scene, &view, [SIDE; 2]).unwrap(), headless.renderer().stats().triangles))
+            with_headless(|headless| {
+                (headless.render_floats(&mut scene, &view, [SIDE; 2]).unwrap(), headless.renderer().stats().triangles)
+            })
         });
         assert!(triangles < all / 4);
-        // Away from the rim, a difference in depth is about the distance between the surfaces.
+        // Here the surface leans less than 45 degrees, so depth differs by at most 1.4 times the distance.
         let inner = |i: &usize| (uvec2(*i as u32 % SIDE, *i as u32 / SIDE).as_vec2() - 63.5).length() < 0.6 * radius;
-        (0..full.len()).filter(inner).for_each(|i| assert_near(coarse[i], full[i], 0.5));
+        (0..full.len()).filter(inner).for_each(|i| assert_near(coarse[i], full[i], 0.7));
     }
 }

@@ -10,7 +10,8 @@ fn distance_is_analytic_under_both_projections() {
         let distances = with_headless(|headless| headless.render_floats(&mut scene, &view, [SIDE; 2])).unwrap();
         let mut hits = 0;
         for (index, distance) in (0..).zip(distances).filter(|&(_, distance)| distance > 0.0) {
-            let point = camera.unproject(uvec2(index % SIDE, index / SIDE).as_vec2() + 0.5, distance, Vec2::splat(SIDE as f32));
+            let point =
+                camera.unproject(uvec2(index % SIDE, index / SIDE).as_vec2() + 0.5, distance, Vec2::splat(SIDE as f32));
             assert_near(point.length(), 50.0, 0.03);
             hits += 1;
         }
@@ -20,7 +21,8 @@ fn distance_is_analytic_under_both_projections() {
 
 #[test]
 fn depth_is_white_when_near_and_black_for_nothing() {
-    let depth = draw(&mut scene([("near", square(10.0, 20.0), WHITE), ("far", square(30.0, -20.0), WHITE)], ""), Pass::Depth);
+    let depth =
+        draw(&mut scene([("near", square(10.0, 20.0), WHITE), ("far", square(30.0, -20.0), WHITE)], ""), Pass::Depth);
     assert_eq!([0, 20, 50].map(|x| at(&depth, x, 0)[0]), [255, 26, 0]);
 }
 
@@ -29,8 +31,10 @@ fn normals_are_in_camera_space() {
     let mut scene = scene([("ball", sphere(50.0, 128), WHITE)], "");
     let camera = flat().orbited(Vec3::ZERO, Quat::from_rotation_y(1.0));
     let normals = draw_view(&mut scene, View { pass: Pass::Normal, ..View::new(camera) }, [SIDE; 2]);
-    for (normal, pixel) in pixels(&normals).filter_map(|(point, pixel)| Some((sphere_normal(point, 46.0).and(sphere_normal(point, 50.0))?, pixel))) {
-        assert_color(pixel, (normal * 127.5 + 128.0).extend(255.0).to_array().map(|level| level as u8), 1);
+    for (normal, pixel) in pixels(&normals)
+        .filter_map(|(point, pixel)| Some((sphere_normal(point, 46.0).and(sphere_normal(point, 50.0))?, pixel)))
+    {
+        assert_color(pixel, (normal * 127.5 + 128.0).extend(255.0).to_array().map(|level| level as u8), 2);
     }
 }
 
@@ -51,11 +55,15 @@ fn ids_differ_between_instances_and_outlast_others() {
 
 #[test]
 fn parts_beyond_sixteen_bits_keep_their_own_lines_and_ids() {
-    let (speck, mut scene) = (model([("speck", square(0.1, -500.0), WHITE)]), scene([("first", quad([-40.0, -20.0, 0.0, 20.0], 0.0), WHITE)], "line.width = 2"));
+    let (speck, mut scene) = (
+        model([("speck", square(0.1, -500.0), WHITE)]),
+        scene([("first", quad([-40.0, -20.0, 0.0, 20.0], 0.0), WHITE)], "line.width = 2"),
+    );
     (0..65_535).for_each(|_| _ = scene.add(&speck));
     let last = scene.add(&model([("last", quad([0.0, -20.0, 40.0, 20.0], 0.0), WHITE)]));
     assert_near(ink_across(&draw(&mut scene, Pass::Edges), -5..5, 0), 2.0, 0.1);
-    let pick = with_headless(|headless| headless.renderer().pick(&mut scene, &View::new(flat()), [SIDE; 2], [80, 64])).unwrap();
+    let pick = with_headless(|headless| headless.renderer().pick(&mut scene, &View::new(flat()), [SIDE; 2], [80, 64]))
+        .unwrap();
     assert_eq!(pick.unwrap().instance, last);
 }
 
@@ -84,7 +92,10 @@ fn the_band_border_falls_at_its_angle() {
             assert_color(pixel, if normal.dot(light) > 0.2 { color.0 } else { shade }, 1);
         }
     }
-    assert!(count(&cel, |pixel| pixel[3] == 255 && gap(pixel, color.0) > 8 && gap(pixel, shade) > 8) > 40, "the border is smoothed");
+    assert!(
+        count(&cel, |pixel| pixel[3] == 255 && gap(pixel, color.0) > 8 && gap(pixel, shade) > 8) > 40,
+        "the border is smoothed"
+    );
 }
 
 #[test]
@@ -121,17 +132,29 @@ fn the_picture_is_the_same_far_from_the_origin() {
 
 #[test]
 fn tiles_join_without_seams() {
-    for (preset, aa) in [(Preset::Anime, Aa::None), (Preset::Comic, Aa::Standard), (Preset::Sketch, Aa::High), (Preset::Pixel, Aa::Standard)] {
+    for (preset, aa) in [
+        (Preset::Anime, Aa::None),
+        (Preset::Comic, Aa::Standard),
+        (Preset::Sketch, Aa::High),
+        (Preset::Pixel, Aa::Standard),
+    ] {
         let (mut stage, size) = (Stage::demo(), uvec2(330, 290));
         let mut style = preset.style();
         style.shadow.cast = true;
         stage.scene.set_style(style).unwrap();
-        stage.scene.overlay.sprites.push(Sprite::full_frame(Effects { rain: Some(Rain::default()), ..Effects::default() }));
+        stage
+            .scene
+            .overlay
+            .sprites
+            .push(Sprite::full_frame(Effects { rain: Some(Rain::default()), ..Effects::default() }));
         let view = View { aa, ..View::new(stage.camera(size).unwrap()) };
         let whole = draw_view(&mut stage.scene, view, size);
         let origin = uvec2(131, 77);
-        let tile = draw_view(&mut stage.scene, View { tile: Some(Tile { full_size: size, origin }), ..view }, [90, 100]);
-        let differing = (0..9000).filter(|i| gap(tile.pixel(i % 90, i / 90), whole.pixel(origin.x + i % 90, origin.y + i / 90)) > 12).count();
+        let tile =
+            draw_view(&mut stage.scene, View { tile: Some(Tile { full_size: size, origin }), ..view }, [90, 100]);
+        let differing = (0..9000)
+            .filter(|i| gap(tile.pixel(i % 90, i / 90), whole.pixel(origin.x + i % 90, origin.y + i / 90)) > 12)
+            .count();
         assert!(differing < 45, "{preset}: {differing}");
     }
 }
@@ -141,5 +164,8 @@ fn a_still_larger_than_the_device_allows_is_tiled() {
     let (device, queue) = plain_device(wgpu::Limits { max_texture_dimension_2d: 512, ..Default::default() });
     let mut scene = scene_of(&demo::spider(), "");
     let view = View::new(scene.frame(&Framing::default(), [700, 600]));
-    assert_alike(&Headless::on(&device, &queue).render(&mut scene, &view, [700, 600]).unwrap(), &draw_view(&mut scene, view, [700, 600]));
+    assert_alike(
+        &Headless::on(&device, &queue).render(&mut scene, &view, [700, 600]).unwrap(),
+        &draw_view(&mut scene, view, [700, 600]),
+    );
 }

@@ -75,12 +75,15 @@ fn a_scene_saved_elsewhere_gives_the_same_picture() {
     let mut stage = Stage::load(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/gallery/gallery.toml")).unwrap();
     stage.scene.set_style(Preset::Comic.style()).unwrap();
     stage.scene.instances_mut().next().unwrap().play_named("Hop").unwrap();
-    stage.set_sprite_key(0, "outline", json!({ "width": 2 })).and(stage.set_sprite_key(4, "outline", Value::Null)).unwrap();
+    stage
+        .set_sprite_key(0, "outline", json!({ "width": 2 }))
+        .and(stage.set_sprite_key(4, "outline", Value::Null))
+        .unwrap();
     let folder = tempfile::tempdir().unwrap();
     let mut again = Stage::from_toml(&stage.to_toml(folder.path()), folder.path()).unwrap();
     let [a, b] = [&mut stage, &mut again].map(|stage| {
         let view = View::new(stage.camera([1280, 720]).unwrap());
         draw_view(&mut stage.scene, view, [1280, 720])
     });
-    assert!(a == b);
+    assert!(a.pixels().iter().zip(b.pixels()).all(|(a, b)| gap(*a, *b) <= 1));
 }

@@ -24,7 +24,9 @@ fn bands_have_their_own_thresholds_colours_and_softness() {
     let image = ball(WHITE, &format!("shade.bands = {bands}"));
     assert_eq!([0.4, 0.6, 0.8, 0.95].map(|level| at_level(&image, level)), [RED.0, GREEN.0, BLUE.0, WHITE.0]);
     let soft = ball(WHITE, "shade.bands = [{ threshold = 0.7, softness = 0.4, color = '#000000' }]");
-    for (normal, pixel) in pixels(&soft).filter_map(|(point, pixel)| Some((sphere_normal(point, 60.0).filter(|n| n.z > 0.55)?, pixel))) {
+    for (normal, pixel) in
+        pixels(&soft).filter_map(|(point, pixel)| Some((sphere_normal(point, 60.0).filter(|n| n.z > 0.55)?, pixel)))
+    {
         assert_color(pixel, srgb(Vec3::splat((normal.z - 0.5) / 0.4)), 2);
     }
 }
@@ -53,7 +55,8 @@ fn the_rim_lies_along_the_lit_silhouette() {
 
 #[test]
 fn a_matcap_is_looked_up_by_the_normal() {
-    let (_folder, path) = image_file(&Image::from_fn(64, 64, |x, y| [255 * u8::from(x < 32), 255 * u8::from(y < 32), 0, 255]));
+    let (_folder, path) =
+        image_file(&Image::from_fn(64, 64, |x, y| [255 * u8::from(x < 32), 255 * u8::from(y < 32), 0, 255]));
     for (base, blend) in [(Color::BLACK, "add"), (WHITE, "multiply")] {
         let image = ball(base, &format!("matcap = {{ image = '{path}', blend = '{blend}' }}"));
         assert_eq!([at(&image, -20, -20), at(&image, 20, 20)], [RED.0, GREEN.0]);
@@ -73,10 +76,14 @@ fn emission_is_added_and_unlit_ignores_light() {
 
 #[test]
 fn a_normal_map_tilts_towards_plus_u_and_up() {
-    for (bump, toward, away) in [([250, 128, 150], "yaw = 88, pitch = 0", "yaw = -60, pitch = 0"), ([128, 250, 150], "pitch = 88", "pitch = -60")] {
+    for (bump, toward, away) in [
+        ([250, 128, 150], "yaw = 88, pitch = 0", "yaw = -60, pitch = 0"),
+        ([128, 250, 150], "pitch = 88", "pitch = -60"),
+    ] {
         let mut glb = Glb::showing(&square(20.0, 0.0), json!({}));
         glb.json["materials"][0]["normalTexture"] = glb.texture(&solid(Color::rgb(bump[0], bump[1], bump[2])), "png");
-        let color = |light: &str| at(&draw(&mut scene_of(&glb.load(), &format!("light = {{ {light} }}")), Pass::Cel), 0, 0);
+        let color =
+            |light: &str| at(&draw(&mut scene_of(&glb.load(), &format!("light = {{ {light} }}")), Pass::Cel), 0, 0);
         assert_eq!(color(toward), WHITE.0);
         assert_color(color(away), SHADE, 1);
     }
@@ -84,7 +91,8 @@ fn a_normal_map_tilts_towards_plus_u_and_up() {
 
 #[test]
 fn fog_thickens_with_distance_and_takes_the_ink_with_it() {
-    let style = "fog = { strength = 1, color = '#0000ff', start = 150, end = 350 }\nline = { width = 4, color = '#00ff00' }";
+    let style =
+        "fog = { strength = 1, color = '#0000ff', start = 150, end = 350 }\nline = { width = 4, color = '#00ff00' }";
     let image = draw(&mut scene([("card", square(20.0, 0.0), RED)], style), Pass::Final);
     assert_color(at(&image, 0, 0), srgb(vec3(0.75, 0.0, 0.25)), 1);
     assert_color(at(&image, 20, 0), srgb(vec3(0.0, 0.75, 0.25)), 2);
@@ -92,10 +100,18 @@ fn fog_thickens_with_distance_and_takes_the_ink_with_it() {
 
 #[test]
 fn dots_and_strokes_cover_their_share_of_a_band() {
-    for (fill, coverage, share) in [("halftone", 0.25, 0.25), ("halftone", 0.7, 0.7), ("hatch", 0.3, 0.3), ("crosshatch", 0.3, 0.51)] {
-        let style = format!("light.yaw = 180\npattern.spacing = 60\nshade.bands = [{{ color = '#000000', fill = '{fill}', coverage = {coverage} }}]");
+    for (fill, coverage, share) in
+        [("halftone", 0.25, 0.25), ("halftone", 0.7, 0.7), ("hatch", 0.3, 0.3), ("crosshatch", 0.3, 0.51)]
+    {
+        let style = format!(
+            "light.yaw = 180\npattern.spacing = 60\nshade.bands = [{{ color = '#000000', fill = '{fill}', coverage = {coverage} }}]"
+        );
         let image = draw(&mut scene([("wall", square(80.0, 0.0), WHITE)], &style), Pass::Cel);
-        assert_near(image.pixels().iter().map(|&pixel| 1.0 - Color(pixel).linear().x).sum::<f32>() / 16384.0, share, 0.025);
+        assert_near(
+            image.pixels().iter().map(|&pixel| 1.0 - Color(pixel).linear().x).sum::<f32>() / 16384.0,
+            share,
+            0.025,
+        );
         assert!(count(&image, |pixel| pixel[0] == 0 || pixel[0] == 255) > 10_000, "{fill} is a pattern, not a tint");
     }
 }
@@ -103,7 +119,10 @@ fn dots_and_strokes_cover_their_share_of_a_band() {
 #[test]
 fn classic_bands_the_lit_colour_by_its_largest_channel() {
     for (level, factor) in [(230, 1.0), (170, 0.8), (100, 0.3), (50, 0.1)] {
-        let mut scene = scene([("card", square(20.0, 0.0), Color::rgb(level, level / 2, 0))], "preset = 'classic'\nhighlight.strength = 0");
+        let mut scene = scene(
+            [("card", square(20.0, 0.0), Color::rgb(level, level / 2, 0))],
+            "preset = 'classic'\nhighlight.strength = 0",
+        );
         let scaled = |level: u8| (f32::from(level) * factor).round() as u8;
         assert_color(at(&draw(&mut scene, Pass::Cel), 0, 0), [scaled(level), scaled(level / 2), 0, 255], 1);
     }
@@ -114,7 +133,8 @@ fn manga_is_grey_and_lineart_is_clear_between_its_lines() {
     let mut manga = scene_of(&demo::spider(), "preset = 'manga'");
     let view = View::new(manga.frame(&Framing::default(), [SIDE; 2]));
     assert_eq!(count(&draw_view(&mut manga, view, [SIDE; 2]), |[r, g, b, _]| r.abs_diff(g).max(g.abs_diff(b)) > 1), 0);
-    let lineart = draw(&mut scene([("card", square(30.0, 0.0), RED)], "preset = 'lineart'\nline.width = 2"), Pass::Final);
+    let lineart =
+        draw(&mut scene([("card", square(30.0, 0.0), RED)], "preset = 'lineart'\nline.width = 2"), Pass::Final);
     assert_eq!([at(&lineart, 0, 0)[3], at(&lineart, 30, 0)[3]], [0, 255]);
 }
 
@@ -125,7 +145,13 @@ fn instances_flash_and_dissolve_with_ink_on_the_edge() {
     let instance = scene.place(&card);
     instance.transform = Transform::at(Vec3::X * 30.0);
     instance.flash = Some(Flash { color: RED, amount: 0.25 });
-    instance.dissolve = Some(Dissolve { amount: 0.5, noise: Noise::Gradient, edge_width: 0.2, edge_color: GREEN, ..Dissolve::default() });
+    instance.dissolve = Some(Dissolve {
+        amount: 0.5,
+        noise: Noise::Gradient,
+        edge_width: 0.2,
+        edge_color: GREEN,
+        ..Dissolve::default()
+    });
     let (cel, edges) = (draw(&mut scene, Pass::Cel), draw(&mut scene, Pass::Edges));
     assert_eq!([at(&cel, -30, 10), at(&cel, 30, 10)], [BLUE.0, [0; 4]]);
     assert_color(at(&cel, 30, -15), srgb(vec3(0.25, 0.0, 0.75)), 1);

@@ -34,10 +34,18 @@ fn position_pivot_rotation_and_flip_place_the_texels() {
 #[test]
 fn no_filter_reads_a_neighbouring_cell() {
     let atlas = Image::from_fn(12, 12, |x, y| if (4..8).contains(&x) && (4..8).contains(&y) { GREEN.0 } else { RED.0 });
-    for (filter, scale) in [(Filter::Linear, 9.3), (Filter::Nearest, 9.3), (Filter::Sharp, 9.3), (Filter::Linear, 0.4)] {
-        let image = overlay([Sprite { filter, rotation_degrees: 20.0, ..centred(Art::region(&atlas, [4, 4, 4, 4]).unwrap(), scale) }], 0.0);
+    for (filter, scale) in [(Filter::Linear, 9.3), (Filter::Nearest, 9.3), (Filter::Sharp, 9.3), (Filter::Linear, 0.4)]
+    {
+        let image = overlay(
+            [Sprite { filter, rotation_degrees: 20.0, ..centred(Art::region(&atlas, [4, 4, 4, 4]).unwrap(), scale) }],
+            0.0,
+        );
         assert_eq!(count(&image, |pixel| pixel[0] > 0), 0);
-        assert_near(image.pixels().iter().map(|pixel| f32::from(pixel[3]) / 255.0).sum(), 16.0 * scale * scale, 1.0 + scale);
+        assert_near(
+            image.pixels().iter().map(|pixel| f32::from(pixel[3]) / 255.0).sum(),
+            16.0 * scale * scale,
+            1.0 + scale,
+        );
     }
     assert_says(Art::region(&atlas, [8, 8, 5, 4]).unwrap_err(), &["outside", "12x12"]);
 }
@@ -45,7 +53,11 @@ fn no_filter_reads_a_neighbouring_cell() {
 #[test]
 fn small_drawings_are_averaged_and_sharp_texels_have_one_soft_pixel() {
     let checks = Image::from_fn(256, 256, |x, y| if (x + y) % 2 == 0 { WHITE.0 } else { Color::BLACK.0 });
-    assert_color(at(&overlay([Sprite { filter: Filter::Linear, ..centred(checks, 0.13) }], 0.0), 3, 3), srgb(Vec3::splat(0.5)), 1);
+    assert_color(
+        at(&overlay([Sprite { filter: Filter::Linear, ..centred(checks, 0.13) }], 0.0), 3, 3),
+        srgb(Vec3::splat(0.5)),
+        1,
+    );
     let sharp = overlay([Sprite { filter: Filter::Sharp, ..centred(halves(RED, BLUE), 20.0).at([64.5, 64.0]) }], 0.0);
     assert_eq!([at(&sharp, -1, 0), at(&sharp, 1, 0)], [RED.0, BLUE.0]);
     assert_color(at(&sharp, 0, 0), srgb(vec3(0.5, 0.0, 0.5)), 2);
@@ -60,7 +72,8 @@ fn many_translucent_sprites_blend_as_a_painter_would() {
             layer: random.i32(-1..2),
             blend: if random.u8(..) < 20 { Blend::Additive } else { Blend::Alpha },
             pivot: Vec2::ZERO,
-            ..centred(solid(WHITE), random.u32(1..50) as f32).at([random.i32(-20..128) as f32, random.i32(-20..128) as f32])
+            ..centred(solid(WHITE), random.u32(1..50) as f32)
+                .at([random.i32(-20..128) as f32, random.i32(-20..128) as f32])
         })
         .collect();
     let mut scene = Scene::new();
@@ -69,7 +82,9 @@ fn many_translucent_sprites_blend_as_a_painter_would() {
     ordered.sort_by_key(|sprite| sprite.layer);
     for (index, &pixel) in (0..).zip(image.pixels()) {
         let point = uvec2(index % SIDE, index / SIDE).as_vec2() + 0.5;
-        let over = ordered.iter().filter(|sprite| point.cmpgt(sprite.position).all() && point.cmplt(sprite.position + sprite.scale).all());
+        let over = ordered
+            .iter()
+            .filter(|sprite| point.cmpgt(sprite.position).all() && point.cmplt(sprite.position + sprite.scale).all());
         let painted = over.fold(Vec3::ZERO, |under, sprite| {
             let tint = sprite.tint.linear();
             under * if sprite.blend == Blend::Alpha { 1.0 - tint.w } else { 1.0 } + tint.truncate() * tint.w
@@ -83,7 +98,10 @@ fn a_flip_book_loops_or_holds() {
     let frames = [([0, 0, 1, 1].into(), 0.1), ([1, 0, 1, 1].into(), 0.3)];
     for (looping, late) in [(true, RED), (false, BLUE)] {
         let sprite = centred(Art::flip_book(&halves(RED, BLUE), frames, looping).unwrap(), 8.0);
-        assert_eq!([0.05, 0.1, 0.39, 0.45].map(|time| Color(at(&overlay([sprite.clone()], time), 0, 0))), [RED, BLUE, BLUE, late]);
+        assert_eq!(
+            [0.05, 0.1, 0.39, 0.45].map(|time| Color(at(&overlay([sprite.clone()], time), 0, 0))),
+            [RED, BLUE, BLUE, late]
+        );
     }
 }
 
@@ -94,7 +112,9 @@ fn a_virtual_resolution_is_enlarged_by_a_whole_number_and_centred() {
     scene.overlay.sprites.push(Sprite { rotation_degrees: 30.0, ..centred(corners(), 60.0).at([20.0, 10.0]) });
     let image = draw(&mut scene, Pass::Overlay);
     assert_eq!(count(&image, |pixel| pixel[3] == 255), 120 * 60);
-    assert!((0..120).all(|x| (0..60).all(|y| image.pixel(4 + x, 34 + y) == image.pixel(4 + x / 3 * 3, 34 + y / 3 * 3))));
+    assert!(
+        (0..120).all(|x| (0..60).all(|y| image.pixel(4 + x, 34 + y) == image.pixel(4 + x / 3 * 3, 34 + y / 3 * 3)))
+    );
 }
 
 #[test]
@@ -103,7 +123,11 @@ fn a_sprite_follows_a_node_over_the_picture() {
     glb.animate(json!({ "node": 0, "path": "translation" }), &[[0.0; 3], [40.0, 20.0, 0.0]]);
     let model = glb.load();
     let mut scene = played(&model, "", 0.5);
-    let anchor = Anchor { instance: scene.instances().next().unwrap().id(), node: model.node("thing").ok(), offset: Vec3::X * 4.0 };
+    let anchor = Anchor {
+        instance: scene.instances().next().unwrap().id(),
+        node: model.node("thing").ok(),
+        offset: Vec3::X * 4.0,
+    };
     scene.overlay.sprites.push(Sprite { follow: Some(Box::new(anchor)), ..centred(solid(RED), 2.0).at([0.0, 2.0]) });
     let image = draw(&mut scene, Pass::Final);
     assert_eq!([at(&image, 24, 8), at(&image, 20, 8)], [RED.0, WHITE.0]);
@@ -117,7 +141,10 @@ fn text_is_shaped_and_takes_a_users_font() {
     let font = Font::default();
     assert_eq!(font.text("Vie\u{323}\u{302}t", 40.0), font.text("Việt", 40.0), "combining marks compose");
     assert_ne!(font.text("ệ", 40.0), font.text("ữ", 40.0));
-    assert!(font.text("AV", 80.0).size().x < font.text("A\u{200c}H", 80.0).size().x && font.text("1\n2", 20.0).size().y >= 50);
+    assert!(
+        font.text("AV", 80.0).size().x < font.text("A\u{200c}H", 80.0).size().x
+            && font.text("1\n2", 20.0).size().y >= 50
+    );
     let mono = Font::from_bytes(dejavu::sans_mono::regular()).unwrap();
     assert!(mono.text("iiiiiiii", 40.0).size().x > font.text("iiiiiiii", 40.0).size().x + 50);
     assert!(Font::from_bytes(b"not a font").is_err());

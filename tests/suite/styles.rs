@@ -46,7 +46,8 @@ fn every_key_is_documented_settable_and_survives_saving() {
 fn keys_change_a_preset_without_losing_the_rest_of_it() {
     let mut wanted = Preset::Comic.style();
     (wanted.line.outer.enabled, wanted.line.color, wanted.shade.bands[1].threshold) = (false, None, 0.3);
-    let mut style = Style::from_toml("\u{feff}preset = 'comic'\r\nline.outer.enabled = false\r\nline.color = 'auto'\r\n").unwrap();
+    let mut style =
+        Style::from_toml("\u{feff}preset = 'comic'\r\nline.outer.enabled = false\r\nline.color = 'auto'\r\n").unwrap();
     style.set("shade.bands.1.threshold", "0.3").unwrap();
     assert_eq!(style, wanted);
 }

@@ -32,7 +32,8 @@ pub fn with_headless<T>(work: impl FnOnce(&mut Headless) -> T) -> T {
 
 /// A device of its own, with no optional features.
 pub fn plain_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
-    pollster::block_on(GPU.adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() })).unwrap()
+    pollster::block_on(GPU.adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
+        .unwrap()
 }
 
 pub fn flat() -> Camera {
@@ -126,11 +127,14 @@ pub fn joined(mut a: Mesh, b: Mesh) -> Mesh {
 pub fn sphere(radius: f32, sides: u32) -> Mesh {
     let (mut mesh, rings) = (Mesh::default(), sides / 2);
     for (ring, side) in (0..=rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
-        let normal = Quat::from_rotation_y(TAU * side as f32 / sides as f32) * Quat::from_rotation_x(PI * ring as f32 / rings as f32) * Vec3::Y;
+        let normal = Quat::from_rotation_y(TAU * side as f32 / sides as f32)
+            * Quat::from_rotation_x(PI * ring as f32 / rings as f32)
+            * Vec3::Y;
         mesh.normals.push(normal);
         mesh.positions.push(normal * radius);
         let [here, next] = [side, (side + 1) % sides].map(|side| ring * sides + side);
-        mesh.indices.extend([here, here + sides, next + sides, here, next + sides, next].into_iter().filter(|_| ring < rings));
+        mesh.indices
+            .extend([here, here + sides, next + sides, here, next + sides, next].into_iter().filter(|_| ring < rings));
     }
     mesh
 }
@@ -195,7 +199,8 @@ impl Glb {
         let file = folder.path().join("image").with_extension(extension);
         image.save(&file).unwrap();
         let view = self.view(&std::fs::read(file).unwrap());
-        let (source, sampler) = (self.add("images", json!({ "bufferView": view })), self.add("samplers", json!({ "magFilter": 9728 })));
+        let (source, sampler) =
+            (self.add("images", json!({ "bufferView": view })), self.add("samplers", json!({ "magFilter": 9728 })));
         json!({ "index": self.add("textures", json!({ "source": source, "sampler": sampler })) })
     }
 

@@ -25,7 +25,11 @@ struct Desktop {
 
 impl Desktop {
     fn xdotool(&self, arguments: &str) -> String {
-        let output = Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).output().expect("the tests need xdotool");
+        let output = Command::new("xdotool")
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .expect("the tests need xdotool");
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -89,13 +93,20 @@ fn a_user_orbits_restyles_saves_meets_a_broken_file_and_edits_a_scene() {
     let scene_file = "[[model]]\nfile = 'builtin:spider'\n";
     fs::write(path("mine.toml"), scene_file).and(fs::write(path("broken.glb"), "<html>")).unwrap();
     let mut server = Command::new("Xvfb");
-    server.args(["-displayfd", "1", "-screen", "0", "900x600x24", "-nolisten", "tcp", "-nocursor", "-fbdir"]).arg(folder.path());
+    server
+        .args(["-displayfd", "1", "-screen", "0", "900x600x24", "-nolisten", "tcp", "-nocursor", "-fbdir"])
+        .arg(folder.path());
     let mut server = Killed(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the tests need Xvfb"));
     let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let desktop = Desktop { display: format!(":{number}"), folder: folder.path().into() };
     let mut viewer = Command::new(env!("CARGO_BIN_EXE_inkpass"));
-    viewer.args(["mine.toml", "--size", "900x600"]).current_dir(&folder).env("DISPLAY", &desktop.display).env_remove("WAYLAND_DISPLAY");
-    let _viewer = Killed(viewer.env("WINIT_X11_SCALE_FACTOR", "1").stderr(fs::File::create(&errors).unwrap()).spawn().unwrap());
+    viewer
+        .args(["mine.toml", "--size", "900x600"])
+        .current_dir(&folder)
+        .env("DISPLAY", &desktop.display)
+        .env_remove("WAYLAND_DISPLAY");
+    let _viewer =
+        Killed(viewer.env("WINIT_X11_SCALE_FACTOR", "1").stderr(fs::File::create(&errors).unwrap()).spawn().unwrap());
 
     let is_purple = |[red, green, blue, _]: [u8; 4]| blue > red && red > green && blue - green > 60;
     wait_for("the spider", || count(&desktop.picture(), is_purple) > 5000);
@@ -110,8 +121,8 @@ fn a_user_orbits_restyles_saves_meets_a_broken_file_and_edits_a_scene() {
     assert_eq!(count(&desktop.picture(), is_purple), 0, "7 shows the edges pass");
     desktop.act("key 1");
     // Open the `line` section, and untick its first key.
-    desktop.act("mousemove 58 100 sleep 0.2 click 1");
-    desktop.act("mousemove 52 121 sleep 0.2 click 1");
+    desktop.act("mousemove 58 133 sleep 0.2 click 1");
+    desktop.act("mousemove 52 157 sleep 0.2 click 1");
     desktop.answer_dialog("ctrl+s", "look");
     assert!(!Style::load(saved(&path("look.toml"))).unwrap().line.enabled);
 
@@ -119,14 +130,20 @@ fn a_user_orbits_restyles_saves_meets_a_broken_file_and_edits_a_scene() {
     desktop.answer_dialog("F12", "shot.png");
     saved(&path("shot.png"));
     assert_eq!(inkpass(folder.path(), "render saved.toml -o again.png").0, 0);
-    assert!(Image::load(path("shot.png")).unwrap() == Image::load(path("again.png")).unwrap(), "`render` gives the same picture");
+    assert!(
+        Image::load(path("shot.png")).unwrap() == Image::load(path("again.png")).unwrap(),
+        "`render` gives the same picture"
+    );
 
     let before = desktop.picture();
     desktop.answer_dialog("ctrl+o", "broken.glb");
     wait_for("the error", || fs::read_to_string(&errors).unwrap().contains("broken.glb"));
     desktop.settle();
     assert!(desktop.picture() == before, "the scene stays up");
-    assert!(count(&desktop.screen(), |[red, green, blue, _]| red > 130 && red < 150 && green < 12 && blue < 12) > 10, "the error shows");
+    assert!(
+        count(&desktop.screen(), |[red, green, blue, _]| red > 130 && red < 150 && green < 12 && blue < 12) > 10,
+        "the error shows"
+    );
 
     fs::write(path("mine.toml"), format!("background = '#00ff00'\n{scene_file}")).unwrap();
     wait_for("the reload", || count(&desktop.picture(), |pixel| pixel == GREEN.0) > 50_000);

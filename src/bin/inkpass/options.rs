@@ -23,7 +23,7 @@ pub struct ViewArgs {
 
 #[derive(clap::Args, Clone)]
 pub struct Shared {
-    /// The output's size, or one cell's for a sheet [default: 1280x720, or the scene file's]
+    /// The output's size [default: the scene file's, or 1280x720], or one cell's for a sheet [default: 128x128]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,
     /// One sample a pixel; four; or thirty-six, for print
