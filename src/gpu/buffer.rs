@@ -33,7 +33,7 @@ impl Stretchy {
 
 const BLOCK_BYTES: usize = 1024;
 /// Changes closer than this go in one write, since each has a cost of its own.
-const GAP_BYTES: usize = 16 << 10;
+const GAP_BYTES: usize = 64 << 10;
 
 /// A buffer whose contents are kept on the CPU too, so that only the stretches that changed are sent.
 pub(crate) struct Mirror<T> {

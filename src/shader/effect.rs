@@ -8,7 +8,10 @@ use std::{
 };
 
 use glam::Vec4;
-use wesl::{CompileOptions, Diagnostic, syntax::TranslationUnit};
+use wesl::{
+    CompileOptions, Diagnostic,
+    syntax::{GlobalDeclaration, TranslationUnit},
+};
 use wgpu::naga::{self, Expression, Literal, TypeInner, valid::ShaderStages};
 
 use super::{Library, parse_and_validate, path_of};
@@ -129,8 +132,9 @@ fn check(effect: &Effect) -> Result<Vec<EffectParameter>, LoadCause> {
     })?;
     let with_default = |parameter: EffectParameter| {
         let constant = format!("default_{}", parameter.name);
-        let is_given =
-            syntax.global_declarations.iter().any(|item| item.ident().is_some_and(|id| *id.name() == constant));
+        let is_given = syntax.global_declarations.iter().any(
+            |item| matches!(item.node(), GlobalDeclaration::Declaration(given) if *given.ident.name() == constant),
+        );
         if !is_given {
             return Ok(parameter);
         }

@@ -69,16 +69,21 @@ impl OverlayPass {
         }
         let context = recorder.context;
         let packer = Packer::new(context, scene, plan)?;
-        let mut packed = packer.pack(&self.atlases);
+        let (mut packed, mut records) = packer.pack(&self.atlases);
         let mut attempts = 0;
         while !packed.missing.is_empty() {
             self.atlases.add(context, std::mem::take(&mut packed.missing), &mut attempts)?;
-            packed = packer.pack(&self.atlases);
+            (packed, records) = packer.pack(&self.atlases);
         }
-        RenderError::check_limit("sprites on screen", packed.sprites.len() as u64, crate::limits::SPRITES)?;
+        RenderError::check_limit("sprites on screen", packed.boxes.len() as u64, crate::limits::SPRITES)?;
 
         let size = plan.tile.size;
-        let tiles = bins::list_by_tile(&packed.boxes, size, context.largest_storage() / 4)?;
+        // The scope keeps this thread working, where a join would put it to sleep.
+        let mut tiles = Ok(Vec::new());
+        let sprites = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| tiles = bins::list_by_tile(&packed.boxes, size, context.largest_storage() / 4));
+            self.sprites.upload(context, records.concat())
+        });
         let overlay = Overlay {
             size,
             origin: plan.tile.origin.as_ivec2(),
@@ -86,8 +91,8 @@ impl OverlayPass {
             tile_columns: size.x.div_ceil(bins::TILE),
         };
         recorder.offer_uniform("overlay", &overlay);
-        recorder.offer("tiles", &self.tiles.upload(context, tiles)?);
-        recorder.offer("sprite_table", &self.sprites.upload(context, packed.sprites)?);
+        recorder.offer("tiles", &self.tiles.upload(context, tiles?)?);
+        recorder.offer("sprite_table", &sprites?);
         recorder.offer("parameters", &self.parameters.upload(context, packed.parameters)?);
         recorder.offer("grids", &self.grids.upload(context, packer.grids)?);
         recorder.offer("atlas_sampler", &self.sampler);

@@ -17,6 +17,9 @@ use crate::{
     shader::Features,
 };
 
+/// Sprites in one parallel task.
+const CHUNK: usize = 4096;
+
 gpu_struct! {
     pub(super) struct Sprite {
         texel_from_pixel: Mat2,
@@ -61,7 +64,7 @@ pub(super) struct Packer<'a> {
 
 #[derive(Default)]
 pub(super) struct Packed {
-    pub sprites: Vec<Sprite>,
+    sprites: Vec<Sprite>,
     pub boxes: Vec<PixelBox>,
     pub parameters: Vec<Vec4>,
     pub features: Features,
@@ -86,12 +89,15 @@ impl<'a> Packer<'a> {
     pub fn new(context: &Context, scene: &'a Scene, plan: &'a Plan) -> Result<Self, RenderError> {
         let sprites = &scene.overlay.sprites;
         let mut order: Vec<Turn> = (0..sprites.len() as u32).map(|sprite| Turn { sprite, group: 0 }).collect();
-        if !sprites.is_sorted_by_key(|sprite| sprite.layer) {
-            order.sort_by_key(|turn| sprites[turn.sprite as usize].layer);
+        // One parallel look at each sprite, since most need nothing more here.
+        let glance = |sprite: &overlay::Sprite| (sprite.layer, sprite.follow.is_some() || sprite.effects.is_some());
+        let (layers, is_special): (Vec<i32>, Vec<bool>) = sprites.par_iter().with_min_len(CHUNK).map(glance).unzip();
+        if !layers.is_sorted() {
+            order.sort_by_key(|turn| layers[turn.sprite as usize]);
         }
         let mut user_effects: Vec<Effect> = Vec::new();
         let mut groups: FxHashMap<&str, (usize, Vec<Turn>)> = FxHashMap::default();
-        for (at, turn) in order.iter().enumerate() {
+        for (at, turn) in order.iter().enumerate().filter(|(_, turn)| is_special[turn.sprite as usize]) {
             let sprite = &sprites[turn.sprite as usize];
             sprite.follow.iter().try_for_each(|anchor| anchor_point(scene, anchor).map(drop))?;
             let Some(effects) = &sprite.effects else { continue };
@@ -139,7 +145,8 @@ impl<'a> Packer<'a> {
         })
     }
 
-    pub fn pack(&self, atlases: &Atlases) -> Packed {
+    /// The records come apart and in chunks, so that they can be joined while the boxes are put to use.
+    pub fn pack(&self, atlases: &Atlases) -> (Packed, Vec<Vec<Sprite>>) {
         let chunk = |turns: &[Turn]| {
             let mut packed = Packed {
                 sprites: Vec::with_capacity(turns.len()),
@@ -149,23 +156,19 @@ impl<'a> Packer<'a> {
             turns.iter().for_each(|&turn| _ = self.pack_one(atlases, turn, &mut packed));
             packed
         };
-        let chunks: Vec<Packed> = self.order.par_chunks(4096).map(chunk).collect();
-        let mut all = Packed {
-            sprites: Vec::with_capacity(self.order.len()),
-            features: Features::GRIDS.when(self.grids.len() > 1),
-            ..Packed::default()
-        };
-        for chunk in chunks {
+        let mut chunks: Vec<Packed> = self.order.par_chunks(CHUNK).map(chunk).collect();
+        let mut all = Packed { features: Features::GRIDS.when(self.grids.len() > 1), ..Packed::default() };
+        for chunk in &mut chunks {
             let before = all.parameters.len() as u32;
-            all.sprites.extend(
-                chunk.sprites.iter().map(|sprite| Sprite { parameters: sprite.parameters + before, ..*sprite }),
-            );
-            all.boxes.extend(chunk.boxes);
-            all.parameters.extend(chunk.parameters);
-            all.missing.extend(chunk.missing);
+            if before > 0 {
+                chunk.sprites.iter_mut().for_each(|sprite| sprite.parameters += before);
+            }
+            all.boxes.append(&mut chunk.boxes);
+            all.parameters.append(&mut chunk.parameters);
+            all.missing.extend(chunk.missing.drain());
             all.features |= chunk.features;
         }
-        all
+        (all, chunks.into_iter().map(|chunk| chunk.sprites).collect())
     }
 
     /// The key of an image that is drawn at `scale`. Small drawings use halved copies.
