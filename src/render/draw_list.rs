@@ -14,7 +14,7 @@ use super::{
     shadow_fit::{self, ShadowView},
 };
 use crate::{
-    Style,
+    LightKind, Style,
     gpu::{Context, gpu_struct},
     shader::Features,
 };
@@ -150,13 +150,17 @@ impl DrawList {
             } else {
                 [solid, blended].concat()
             };
-            for view in
-                shadow_fit::fit(plan, lights.first(), resident.placed.bounds(), &receivers, style.shadow.resolution)
-            {
-                let span = list.push_sorted(
-                    resident,
-                    cull(resident, plan, &view.casters, |batch| shadow_of(batch).is_some_and(|shadow| shadow.cast)),
-                );
+            let (light, scene) = (lights.first(), resident.placed.bounds());
+            for view in shadow_fit::fit(plan, light, scene, &receivers, style.shadow.resolution) {
+                let mut casters =
+                    cull(resident, plan, &view.casters, |batch| shadow_of(batch).is_some_and(|shadow| shadow.cast));
+                if light.kind != LightKind::Directional {
+                    casters.retain(|seen| {
+                        let place = &resident.placed.places[seen.item.part()];
+                        !shadow_fit::is_housing(light, place.bounds.transformed(&place.world), scene)
+                    });
+                }
+                let span = list.push_sorted(resident, casters);
                 list.shadows.push((view, span));
             }
         }

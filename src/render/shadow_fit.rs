@@ -14,8 +14,9 @@ const CASCADES: usize = 4;
 /// How much further each cascade reaches than the one before.
 const CASCADE_RATIO: f32 = 4.0;
 
-/// What is this near a lamp, as a share of the scene's radius, is its housing and casts no shadow.
-const LAMP_RADIUS: f32 = 0.03;
+/// A lamp's near plane, and the largest thing that counts as its housing, as shares of the scene's radius.
+const LAMP_NEAR: f32 = 0.005;
+const HOUSING_RADIUS: f32 = 0.1;
 
 pub(super) struct ShadowView {
     /// From the camera's view space.
@@ -48,6 +49,13 @@ pub(super) fn fit(plan: &Plan, light: &Light, scene: Bounds, receivers: &[Seen],
         }
         _ => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|axis| fitter.cone(light, axis, 92.0)).collect(),
     }
+}
+
+/// Whether a thing is a bulb or shade round a lamp. Its shadow would put the lamp out, so it casts none.
+pub(super) fn is_housing(light: &Light, thing: Bounds, scene: Bounds) -> bool {
+    let around = thing.padded(0.1 * thing.radius());
+    thing.radius() < HOUSING_RADIUS * scene.radius()
+        && light.position.clamp(around.min(), around.max()) == light.position
 }
 
 impl Fitter<'_> {
@@ -131,7 +139,7 @@ impl Fitter<'_> {
     }
 
     fn cone(&self, light: &Light, direction: Vec3, fov_degrees: f32) -> ShadowView {
-        let lens = Lens::Perspective { fov_degrees, near: LAMP_RADIUS * self.scene.radius(), far: f32::INFINITY };
+        let lens = Lens::Perspective { fov_degrees, near: LAMP_NEAR * self.scene.radius(), far: f32::INFINITY };
         let lamp = Camera { eye: light.position.as_dvec3(), ..Camera::looking_at(Vec3::ZERO, direction, lens) };
         self.view(&lamp, Vec2::Y * lens.height_at(1.0) / self.resolution as f32, f32::MAX)
     }

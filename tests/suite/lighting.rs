@@ -100,6 +100,20 @@ fn a_low_poly_ball_does_not_shade_itself() {
 }
 
 #[test]
+fn a_lamp_shines_through_its_own_housing() {
+    let lamp = Light::point(vec3(-30.0, 0.0, 60.0), 1e6);
+    let mut scene = card_over_wall(lamp, "");
+    let bare = draw(&mut scene, Pass::Cel);
+    let mut housing = Material::from_color(WHITE);
+    housing.double_sided = true;
+    scene.place(&Model::from_meshes([("bulb", sphere(4.0, 16), housing)]).unwrap()).transform.translation =
+        lamp.position;
+    let housed = draw(&mut scene, Pass::Cel);
+    assert_eq!([at(&housed, -50, 40), at(&housed, 30, 0)], [at(&bare, -50, 40), at(&bare, 30, 0)]);
+    assert_eq!(at(&housed, -50, 40), WHITE.0);
+}
+
+#[test]
 fn shadows_hold_still_while_the_camera_moves() {
     let mut scene = card_over_wall(Light::directional(vec3(1.0, 0.3, -1.0)), "shadow.resolution = 512");
     scene.add(&model([("land", square(5000.0, -1.0), WHITE)]));

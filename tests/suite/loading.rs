@@ -146,7 +146,8 @@ fn damage_is_left_out_with_a_warning_that_names_it() {
 
 #[test]
 fn a_broken_file_gets_an_error_with_the_place_and_cause() {
-    let edits: [(fn(&mut Glb), &[&str]); 8] = [
+    type Damage = fn(&mut Glb);
+    let edits: [(Damage, &[&str]); 8] = [
         (
             |glb| glb.first()["indices"] = glb.accessor(&[[0_u8], [1], [9]]).into(),
             &["meshes[0].primitives[0]", "index 9"],

@@ -16,7 +16,7 @@ const WORST_PER_MEAN: f32 = 1.5;
 /// Indices into `vertices` for each level from the finest, and how far each strays from the full mesh.
 pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is_whole: bool) -> Vec<(Vec<u32>, f32)> {
     let positions: Vec<[f32; 3]> = vertices.iter().map(|&vertex| primitive.positions[vertex as usize].into()).collect();
-    let (attributes, weights) = attributes(primitive, vertices);
+    let (attributes, weights) = attributes(primitive, vertices, is_whole);
     let radius = Bounds::around(positions.iter().map(|&position| position.into())).radius();
     let options =
         SimplifyOptions::ERROR_ABSOLUTE | if is_whole { SimplifyOptions::EMPTY } else { SimplifyOptions::LOCK_BORDER };
@@ -64,13 +64,16 @@ pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is
 }
 
 /// What besides position must stay put: rows of numbers for each vertex, and the weight of each column.
-fn attributes(primitive: &Primitive, vertices: &[u32]) -> (Vec<f32>, Vec<f32>) {
+fn attributes(primitive: &Primitive, vertices: &[u32], is_whole: bool) -> (Vec<f32>, Vec<f32>) {
     let mut columns: Vec<(Vec<f32>, f32)> = Vec::new();
     let mut add = |width: usize, weight: f32, value: &dyn Fn(usize) -> Vec3| {
         let values: Vec<Vec3> = vertices.iter().map(|&vertex| value(vertex as usize)).collect();
         columns.extend((0..width).map(|axis| (values.iter().map(|value| value[axis]).collect(), weight)));
     };
-    add(3, 0.25, &|vertex| primitive.normals.get(vertex).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero()));
+    // Weights are relative to a piece's size, and on a large surface a slight turn of the normal moves a band far.
+    add(3, if is_whole { 0.25 } else { 1.2 }, &|vertex| {
+        primitive.normals.get(vertex).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero())
+    });
     for uvs in primitive.uvs.iter().filter(|uvs| !uvs.is_empty()) {
         let uv = |vertex: usize| if uvs[vertex].is_finite() { uvs[vertex] } else { Vec2::ZERO }.extend(0.0);
         let span = 2.0 * Bounds::around(vertices.iter().map(|&vertex| uv(vertex as usize))).radius();

@@ -37,12 +37,21 @@ struct App {
     open: Option<(Screen, Studio)>,
     next_draw: Option<Instant>,
     failure: Option<Failure>,
+    /// Whether the window has been sized, by `--size` or for the first scene.
+    is_sized: bool,
 }
 
 pub fn run(args: ViewArgs) -> Outcome {
     let no_display = |_| "no display could be opened; `inkpass render` needs none";
     let events = EventLoop::with_user_event().build().map_err(no_display)?;
-    let mut app = App { args, proxy: events.create_proxy(), open: None, next_draw: None, failure: None };
+    let mut app = App {
+        is_sized: args.shared.size.is_some(),
+        args,
+        proxy: events.create_proxy(),
+        open: None,
+        next_draw: None,
+        failure: None,
+    };
     events.run_app(&mut app)?;
     app.failure.map_or(Ok(()), Err)
 }
@@ -88,6 +97,10 @@ impl ApplicationHandler<Instant> for App {
             WindowEvent::RedrawRequested => {
                 let outcome = screen.draw(|ui, painter| studio.show(ui, painter));
                 screen.set_title(&studio::title(studio.request.file.as_deref()));
+                if let Some(open) = studio.open.as_mut().filter(|_| !self.is_sized) {
+                    self.is_sized = true;
+                    open.stage().size.inspect(|&wanted| screen.resize_part(studio.viewing.size, wanted));
+                }
                 self.stop_on(events, outcome);
             }
             event => screen.take(&event),

@@ -68,8 +68,16 @@ pub fn nodes(ui: &mut Ui, open: &mut Open) -> Outcome {
             let toggled = ui.horizontal(|ui| {
                 ui.add_space(10.0 * (*depth).min(16) as f32);
                 let has_children = rows.all.get(index + 1).is_some_and(|next| next.depth > *depth);
-                let arrow = egui::Button::new(if rows.folded.contains(&index) { "⏵" } else { "⏷" }).frame(false);
-                folding = folding.or(ui.add_visible(has_children, arrow).clicked().then_some(index));
+                let arrow = ui.allocate_response(egui::Vec2::splat(ui.spacing().icon_width), egui::Sense::click());
+                if has_children {
+                    let openness = f32::from(u8::from(!rows.folded.contains(&index)));
+                    egui::collapsing_header::paint_default_icon(
+                        ui,
+                        openness,
+                        &arrow.clone().with_new_rect(arrow.rect.shrink(2.0)),
+                    );
+                    folding = folding.or(arrow.clicked().then_some(index));
+                }
                 ui.checkbox(&mut shown, label).changed()
             });
             if toggled.inner {

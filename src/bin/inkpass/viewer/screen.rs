@@ -7,6 +7,9 @@ use winit::{dpi, event::WindowEvent, event_loop::ActiveEventLoop, window::Window
 
 use crate::report::Outcome;
 
+/// In pixels; the panel is of little use in less.
+const LEAST_HEIGHT: u32 = 480;
+
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
@@ -74,6 +77,14 @@ impl Screen {
             self.title = title.into();
             self.window.set_title(title);
         }
+    }
+
+    /// Resizes the window, as far as its monitor allows, so that a part of it has the `wanted` size.
+    pub fn resize_part(&self, current: UVec2, wanted: UVec2) {
+        let pixels = |size: dpi::PhysicalSize<u32>| UVec2::new(size.width, size.height);
+        let most = self.window.current_monitor().map_or(UVec2::splat(4096), |monitor| pixels(monitor.size()));
+        let size = pixels(self.window.inner_size()).saturating_sub(current).saturating_add(wanted).min(most);
+        _ = self.window.request_inner_size(dpi::PhysicalSize::new(size.x, size.y.max(LEAST_HEIGHT)));
     }
 
     pub fn take(&mut self, event: &WindowEvent) {
