@@ -57,7 +57,8 @@ fn painted(spot: Spot, uvs: Uvs) -> vec3f {
     color = min(color + emitted, vec3f(1.0));
     @if(HULL) color = material.outline_color * mix(vec3f(1.0), color, material.outline_lighting_mix);
     @if(FLASH && !HULL) color = mix(color, material.flash.rgb, material.flash.a);
-    @if(DISSOLVE) color = mix(color, material.dissolve_color.rgb, abs(dissolved(spot.in_view)) * material.dissolve_color.a);
+    @if(DISSOLVE) color =
+        mix(color, material.dissolve_color.rgb, abs(dissolved(spot.in_view)) * material.dissolve_color.a);
     @if(FOG) color = fogged(color, spot.in_view);
     @if(SCREENTONE) color = screentone(color, spot.pixel);
     return color;

@@ -48,7 +48,8 @@ fn layers(pixel: vec2i) -> vec4f {
     }
     @if(SHOW_DEPTH || SHOW_DISTANCE) if load_depth(pixel, 0) > 0.0 {
         var value = distance_at(load_depth(pixel, 0));
-        @if(SHOW_DEPTH) value = mix(1.0, 0.1, saturate((value - composition.grey_range.x) / (composition.grey_range.y - composition.grey_range.x)));
+        @if(SHOW_DEPTH) value = mix(1.0, 0.1, saturate((value - composition.grey_range.x)
+            / (composition.grey_range.y - composition.grey_range.x)));
         color = vec4f(vec3f(value), 1.0);
     }
     @if(SHOW_ID) if load_part(pixel, 0) != 0u {
@@ -102,8 +103,10 @@ fn fragment(@builtin(position) position: vec4f) -> Composed {
     @if(RIPPLES) let ripple = textureLoad(ripples, vec2i(position.xy), 0);
     @if(RIPPLES) let rows = i32(floor(ripple.w));
     @if(RIPPLES) var color = vec4f(ripple.rgb, 1.0)
-        * over(mix(picture(output + vec2i(0, rows)), picture(output + vec2i(0, rows + 1)), fract(ripple.w)), composition.background);
+        * over(mix(picture(output + vec2i(0, rows)), picture(output + vec2i(0, rows + 1)), fract(ripple.w)),
+            composition.background);
     @if(SPRITES) color = over(textureLoad(sprites, vec2i(position.xy), 0), color);
     @if(!WRITE_DEPTH) return Composed(stored(color));
-    @if(WRITE_DEPTH) return Composed(stored(color), load_depth(clamp_pixel(vec2i((vec2f(output) + 0.5) * frame.pixels_per_output) - frame.origin), 0));
+    @if(WRITE_DEPTH) return Composed(stored(color),
+        load_depth(clamp_pixel(vec2i((vec2f(output) + 0.5) * frame.pixels_per_output) - frame.origin), 0));
 }

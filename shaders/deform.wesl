@@ -82,7 +82,8 @@ fn deform(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             if row == block.sets { break; }
         }
         position = vec4f(position, 1.0) * blend;
-        let cofactors = mat3x3f(cross(blend[1].xyz, blend[2].xyz), cross(blend[2].xyz, blend[0].xyz), cross(blend[0].xyz, blend[1].xyz));
+        let cofactors = mat3x3f(cross(blend[1].xyz, blend[2].xyz), cross(blend[2].xyz, blend[0].xyz),
+            cross(blend[0].xyz, blend[1].xyz));
         normal = normal * cofactors * select(1.0, -1.0, dot(blend[0].xyz, cofactors[0]) < 0.0);
     }
 

@@ -18,7 +18,9 @@ fn gather(@builtin(global_invocation_id) thread: vec3u) {
     var slot = index;
     @if(FILTERED) {
         let counted = survivors_before(candidate.run_start, index);
-        if candidate.ends_run != 0u { indirect_draws[draw_of_run[candidate.ends_run - 1u]].instance_count = counted.x + counted.y; }
+        if candidate.ends_run != 0u {
+            indirect_draws[draw_of_run[candidate.ends_run - 1u]].instance_count = counted.x + counted.y;
+        }
         if counted.y == 0u { return; }
         slot = candidate.run_start + counted.x;
     }
@@ -28,7 +30,8 @@ fn gather(@builtin(global_invocation_id) thread: vec3u) {
     world[3] = (world[3] - frame.eye_high) - frame.eye_low;
     let rows = transpose(frame.view_from_world * world);
     // This also brings cofactors of any scale to about 1.
-    let normal_scale = sign(determinant(mat3x3f(world[0], world[1], world[2]))) / max(dot(world[0], world[0]), dot(world[1], world[1]));
+    let normal_scale = sign(determinant(mat3x3f(world[0], world[1], world[2])))
+        / max(dot(world[0], world[0]), dot(world[1], world[1]));
     let shape = vec2f(select(normal_scale, 1.0, normal_scale == 0.0), part.bulge);
     placements[slot] = Placement(array(rows[0], rows[1], rows[2]), stored_id(candidate.id), 0u, shape);
 }

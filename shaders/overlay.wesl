@@ -63,7 +63,8 @@ fn shade_sprite(output: vec2f) -> vec4f {
     }
     // The nudge decides texel borders that fall exactly on a pixel's centre.
     let nudge = select(0.0, 0.0004, (current.flags & NEAREST) != 0u);
-    let texel = current.texel_from_pixel.xy * position.x + current.texel_from_pixel.zw * position.y + current.texel_offset + nudge;
+    let texel = current.texel_from_pixel.xy * position.x + current.texel_from_pixel.zw * position.y
+        + current.texel_offset + nudge;
     shown *= unpack4x8unorm(current.tint).a;
     var tint = vec4f(1.0);
     @if(TINT) tint = vec4f(linear_from_srgb(unpack4x8unorm(current.tint).rgb), 1.0);
@@ -87,7 +88,8 @@ fn with_effects(position: vec2f, still: vec2f, tint: vec4f, output_scale: f32) -
     @if(RIPPLES) if has(RIPPLES_BEHIND) {
         let pixels_down = (texel.y - still.y) / length(current.texel_from_pixel.yw) * output_scale;
         let share = sprite_texel(still).a * rectangle_coverage(still) * unpack4x8unorm(current.tint).a;
-        ripple = vec4f(ripple.rgb * mix(vec3f(1.0), pixel.color.rgb, share * pixel.color.a), ripple.w + share * pixels_down);
+        ripple = vec4f(ripple.rgb * mix(vec3f(1.0), pixel.color.rgb, share * pixel.color.a),
+            ripple.w + share * pixels_down);
         return vec4f(0.0);
     }
     pixel.color *= unpremultiply(sprite_texel(texel));
@@ -108,7 +110,8 @@ fn with_effects(position: vec2f, still: vec2f, tint: vec4f, output_scale: f32) -
         let form = next_parameter();
         let color = next_parameter();
         // It fills only what the sprite lacks of its own peak alpha, so a ghost is not tinted from under.
-        let lacking = max(outline(field, texel + (field.size - size) / 2.0, form.xy, form.z) * form.w - pixel.color.a, 0.0);
+        let outlined = outline(field, texel + (field.size - size) / 2.0, form.xy, form.z) * form.w;
+        let lacking = max(outlined - pixel.color.a, 0.0);
         pixel.color = unpremultiply(premultiply(pixel.color) + premultiply(color) * lacking);
     }
     @if(DISSOLVE) if has(HAS_DISSOLVE) {

@@ -88,7 +88,8 @@ fn sift(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     pending *= survivors_before(sieve.candidate, sieve.candidate).y;
 
     let rows = placed[sieve.candidate].rows;
-    let pixel_from_vertices = screen.pixel_from_view * transpose(mat4x4f(rows[0], rows[1], rows[2], vec4f(0.0, 0.0, 0.0, 1.0)));
+    let pixel_from_vertices = screen.pixel_from_view
+        * transpose(mat4x4f(rows[0], rows[1], rows[2], vec4f(0.0, 0.0, 0.0, 1.0)));
     var kept = 0u;
     if pending != 0u {
         loop {
@@ -104,7 +105,8 @@ fn sift(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     var slot = 0u;
     for (var before = 0u; before < thread; before++) { slot += counts[before]; }
     if thread == 63u {
-        sifted_draws[number] = IndirectDraw(3u * (slot + countOneBits(kept)), 1u, 3u * sieve.first_kept, i32(sieve.base_vertex), sieve.candidate);
+        sifted_draws[number] = IndirectDraw(3u * (slot + countOneBits(kept)), 1u, 3u * sieve.first_kept,
+            i32(sieve.base_vertex), sieve.candidate);
     }
     if kept == 0u { return; }
     loop {

@@ -101,7 +101,8 @@ pub fn build() -> Glb {
         let mesh = parts.write(&mut glb, name);
         for (number, &[x, z, scale]) in places.iter().enumerate() {
             let rotation = Quat::from_rotation_y(0.7 * number as f32);
-            let node = json!({ "name": format!("{name}{number}"), "mesh": mesh, "translation": [x, 0.0, z], "rotation": rotation, "scale": Vec3::splat(scale) });
+            let node = json!({ "name": format!("{name}{number}"), "mesh": mesh, "translation": [x, 0.0, z],
+                "rotation": rotation, "scale": Vec3::splat(scale) });
             glb.node(None, node);
         }
     }

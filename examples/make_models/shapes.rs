@@ -139,7 +139,8 @@ impl Parts {
         let mut primitives = Vec::new();
         for (paint, shape) in self.0 {
             let arrays = |vectors: &[Vec3]| vectors.iter().map(Vec3::to_array).collect::<Vec<_>>();
-            let mut attributes = json!({ "POSITION": glb.bounded(&arrays(&shape.positions)), "NORMAL": glb.accessor(&arrays(&shape.normals)) });
+            let mut attributes = json!({ "POSITION": glb.bounded(&arrays(&shape.positions)),
+                "NORMAL": glb.accessor(&arrays(&shape.normals)) });
             if !shape.pulls.is_empty() {
                 let used = |joint: u8, weight: f32| if weight > 0.0 { joint } else { 0 };
                 let (joints, weights): (Vec<_>, Vec<_>) = shape

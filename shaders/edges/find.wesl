@@ -38,7 +38,8 @@ fn tap(pixel: vec2i, index: i32) -> Tap {
 
 fn row_of(a: Tap, b: Tap, c: Tap, d: Tap) -> Row {
     let normals = vec4i(vec4u(a.normal, b.normal, c.normal, d.normal));
-    return Row(vec4f(a.depth, b.depth, c.depth, d.depth), vec4u(a.part, b.part, c.part, d.part), normals & vec4i(255), normals >> vec4u(8u));
+    return Row(vec4f(a.depth, b.depth, c.depth, d.depth), vec4u(a.part, b.part, c.part, d.part), normals & vec4i(255),
+        normals >> vec4u(8u));
 }
 
 fn differ(a: Row, b: Row) -> vec4<bool> {
@@ -70,7 +71,8 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
             // This row completes the one above it.
             let between = differ(middle, lower);
             let bent = abs(upper.depth + lower.depth - 2.0 * middle.depth) > least_step(middle.depth);
-            let solid = select(vec4u(0u), columns, (middle.part != vec4u(0u)) & vec4<bool>(y > 0 && at.y <= frame.size.y));
+            let solid = select(vec4u(0u), columns,
+                (middle.part != vec4u(0u)) & vec4<bool>(y > 0 && at.y <= frame.size.y));
             found |= dot(select(vec4u(0u), solid, pending | between | bent), vec4u(1u)) << u32(4 * max(y - 1, 0));
             covered += countOneBits(dot(solid, vec4u(1u)));
 

@@ -34,7 +34,8 @@ fn flood(@builtin(global_invocation_id) thread: vec3u) {
     var best = vec4u(0u);
     var best_gap = 1e9;
     for (var neighbour = 0; neighbour < 9; neighbour++) {
-        let seed = textureLoad(flooded, clamp_pixel(pixel + (vec2i(neighbour % 3, neighbour / 3) - 1) * jump.pixels), 0);
+        let way = vec2i(neighbour % 3, neighbour / 3) - 1;
+        let seed = textureLoad(flooded, clamp_pixel(pixel + way * jump.pixels), 0);
         let away = away_from(seed, pixel);
         let seed_depth = bitcast<f32>(seed.w);
         // Seeds rank by how far inside their own radius the pixel is, so a thin line cannot bite a wide one.

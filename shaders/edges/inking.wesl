@@ -81,7 +81,8 @@ fn load_pen(pixel: vec2i) -> Pen {
     let shape = textureLoad(pen_shapes, pixel, 0);
     let radii = unpack4x8unorm(shape.y);
     let other = (shape.x >> 21u) & 1023u;
-    return Pen(pen_ink(pen), bitcast<f32>(pen.y), shape.x & 0x1fffffu, other, shape.x >= 0x80000000u, radii * radii * inking.widest_radius);
+    return Pen(pen_ink(pen), bitcast<f32>(pen.y), shape.x & 0x1fffffu, other, shape.x >= 0x80000000u,
+        radii * radii * inking.widest_radius);
 }
 
 // In pixels. Wobble can carry a flood's seed far from its pen.
@@ -106,7 +107,8 @@ fn unhidden(pixel: vec2i, pen: Pen, away: f32) -> f32 {
         let part = load_part(pixel, index);
         var shows = part == pen.part || (part & 1023u) == pen.other || !in_front_of(depth, pen.depth, away);
         @if(SIDED) if pen.sided {
-            shows = select(part == pen.part, part == 0u || (part != pen.part && in_front_of(pen.depth, depth, 0.0)), inking.side > 0.0);
+            shows = select(part == pen.part, part == 0u || (part != pen.part && in_front_of(pen.depth, depth, 0.0)),
+                inking.side > 0.0);
         }
         open += f32(shows);
     }

@@ -5,7 +5,8 @@
 
 import package::frame::{SAMPLES, frame, pixel_index, sample_offset};
 import package::inking::{
-    LONGEST_SEED_OFFSET, Pen, crossings, crowding_index, inking, load_pen, nibs, stroke_coverage, stroke_keys, suspects, unhidden,
+    LONGEST_SEED_OFFSET, Pen, crossings, crowding_index, inking, load_pen, nibs, stroke_coverage, stroke_keys,
+    suspects, unhidden,
 };
 import package::noise::value_noise3;
 import package::parts::parts;
@@ -65,12 +66,14 @@ fn fit(pixel: vec2i, own: u32) -> Segments {
     let share = 1.0 / max(count, vec4f(1.0));
     let mean_u = sum_u * share;
     let mean_v = sum_v * share;
-    let slope = clamp((sum_uv * share - mean_u * mean_v) / (sum_uu * share - mean_u * mean_u + 0.01), vec4f(-1.5), vec4f(1.5));
+    let variance = sum_uu * share - mean_u * mean_u + 0.01;
+    let slope = clamp((sum_uv * share - mean_u * mean_v) / variance, vec4f(-1.5), vec4f(1.5));
     // An edge is drawn by the direction that crosses it most squarely; the other has too few points.
     let rival = vec2f(max(count.z, count.w), max(count.x, count.y)).xxyy;
     // A crossing all alone is a sliver of a triangle, and would be a speck.
     let has_company = dot(count, vec4f(1.0)) > max(0.5 * f32(SAMPLES), 1.0);
-    let drawn = (own_count > vec4f(0.0)) & vec4<bool>(has_company) & (count >= min(0.7 * rival, vec4f(2.5 * f32(SAMPLES))));
+    let drawn = (own_count > vec4f(0.0)) & vec4<bool>(has_company)
+        & (count >= min(0.7 * rival, vec4f(2.5 * f32(SAMPLES))));
     return Segments(own_u, mean_v + slope * (own_u - mean_u) + vec4f(-0.5, 0.5, -0.5, 0.5), slope, drawn);
 }
 
@@ -142,7 +145,9 @@ fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2
     loop {
         var coverage = opacity * greatest(stroke_coverage(radii, distances(segments, vec2f(step) - shift)));
         if hides && coverage > 0.002 { coverage *= unhidden(pixel + step, pen, length(vec2f(step))); }
-        if coverage > 0.002 { atomicMax(&stroke_keys[pixel_index(pixel + step)], stroke_key(coverage, pen.depth, -step)); }
+        if coverage > 0.002 {
+            atomicMax(&stroke_keys[pixel_index(pixel + step)], stroke_key(coverage, pen.depth, -step));
+        }
         step = select(step + vec2i(1, 0), vec2i(first.x, step.y + 1), step.x == last.x);
         if step.y > last.y { break; }
     }
@@ -153,7 +158,8 @@ fn seed_flood(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: v
     let radius = greatest(radii);
     if radius <= inking.scatter_radius { return; }
     let widest = vec4f(radii == vec4f(radius));
-    let centre = vec2f(dot(widest, vec4f(segments.v.xy, segments.u.zw)), dot(widest, vec4f(segments.u.xy, segments.v.zw)));
+    let centre = vec2f(dot(widest, vec4f(segments.v.xy, segments.u.zw)),
+        dot(widest, vec4f(segments.u.xy, segments.v.zw)));
     let offset = pack2x16snorm((centre / dot(widest, vec4f(1.0)) + shift) / LONGEST_SEED_OFFSET);
     let weight = pack2x16unorm(vec2f(radius / (2.0 * inking.widest_radius), opacity));
     textureStore(seeds_out, pixel, vec4u(pack_pixel(pixel), offset, weight, bitcast<u32>(pen.depth)));

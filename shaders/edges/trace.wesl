@@ -29,11 +29,14 @@ fn ring(pixel: vec2i, index: i32, reach: i32) -> Ring {
     let low = clamp_pixel(pixel - reach);
     let high = clamp_pixel(pixel + reach);
     let at = array(vec2i(low.x, pixel.y), vec2i(high.x, pixel.y), vec2i(pixel.x, low.y), vec2i(pixel.x, high.y));
-    let s = array(load_surface(at[0], index), load_surface(at[1], index), load_surface(at[2], index), load_surface(at[3], index));
-    let depth = vec4f(load_depth(at[0], index), load_depth(at[1], index), load_depth(at[2], index), load_depth(at[3], index));
+    let s = array(load_surface(at[0], index), load_surface(at[1], index), load_surface(at[2], index),
+        load_surface(at[3], index));
+    let depth = vec4f(load_depth(at[0], index), load_depth(at[1], index), load_depth(at[2], index),
+        load_depth(at[3], index));
     return Ring(
         depth,
-        vec4u(surface_part(s[0], depth.x), surface_part(s[1], depth.y), surface_part(s[2], depth.z), surface_part(s[3], depth.w)),
+        vec4u(surface_part(s[0], depth.x), surface_part(s[1], depth.y), surface_part(s[2], depth.z),
+            surface_part(s[3], depth.w)),
         transpose(mat4x3f(surface_normal(s[0]), surface_normal(s[1]), surface_normal(s[2]), surface_normal(s[3]))),
     );
 }
@@ -51,7 +54,8 @@ fn creases(part: u32, normal: vec3f, near: Ring, far: Ring) -> vec4<bool> {
     let f = far.normals;
     let cosine = n * normal;
     let beyond = n[0] * f[0] + n[1] * f[1] + n[2] * f[2];
-    let calmest = max(select(vec4f(0.0), cosine.yxwz, near.part.yxwz == vec4u(part)), select(vec4f(0.0), beyond, far.part == near.part));
+    let calmest = max(select(vec4f(0.0), cosine.yxwz, near.part.yxwz == vec4u(part)),
+        select(vec4f(0.0), beyond, far.part == near.part));
     return (cosine < vec4f(inking.crease_cosine)) & (1.0 - calmest < 0.3 * (1.0 - cosine));
 }
 
@@ -74,7 +78,8 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
     let silhouette = empty | (steps > vec4f(1.0));
     var widths = select(vec4f(0.0), vec4f(nib.widths.y), creases(part, normal, near, far));
     // Any fixed order of normals keeps a crease's owner on one side of it.
-    var owned = (near.normals * vec3f(0.13, 0.31, 0.94) < vec4f(dot(normal, vec3f(0.13, 0.31, 0.94)))) & (steps > vec4f(-1.0));
+    let tie_break = vec3f(0.13, 0.31, 0.94);
+    var owned = (near.normals * tie_break < vec4f(dot(normal, tie_break))) & (steps > vec4f(-1.0));
     var touching = (near.part != vec4u(part)) & !silhouette;
     if any(touching) { loop {
         let lane = select(select(select(3, 2, touching.z), 1, touching.y), 0, touching.x);
@@ -82,7 +87,8 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
         let chosen = near.part == vec4u(other);
         let other_size = parts[other - 1u].size;
         let other_material = parts[other - 1u].material_and_look;
-        let border = select(select(0.0, nib.widths.w, ((other_material ^ material) & 0xffffu) != 0u), nib.widths.z, parts[other - 1u].object != object);
+        let border = select(select(0.0, nib.widths.w, ((other_material ^ material) & 0xffffu) != 0u), nib.widths.z,
+            parts[other - 1u].object != object);
         // With no step between them, the smaller thing is the one that sits on the other.
         let smaller = size < other_size || (size == other_size && part > other);
         owned = select(owned, select(vec4<bool>(smaller), steps > vec4f(0.0), abs(steps) > vec4f(0.15)), chosen);
@@ -96,7 +102,8 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
     let k = frame.distance_from_depth;
     let behind = (k.x + k.y * near.depth) / max(k.z + k.w * near.depth, vec4f(1e-30)) - distance;
     let outer = select(saturate(behind / clamp(size, 0.12 * height, 0.4 * height) - 1.0), vec4f(1.0), empty);
-    widths = select(select(vec4f(0.0), widths, owned), mix(vec4f(nib.widths.x), vec4f(nib.outer_width), outer), silhouette);
+    widths = select(select(vec4f(0.0), widths, owned), mix(vec4f(nib.widths.x), vec4f(nib.outer_width), outer),
+        silhouette);
 
     let pixels_per_unit = frame.full_height / height;
     let unit = nib.unit.x + nib.unit.y * pixels_per_unit;
@@ -128,7 +135,8 @@ fn trace_pixel(pixel: vec2i) {
         pen.radii = max(pen.radii, edges.widths * select(vec4f(0.5), vec4f(1.0), sided));
         if depth > pen.depth {
             let others = select(vec4u(0xffffffffu), near.part, drawn);
-            pen = Pen(pen.ink, depth, part, min(min(others.x, others.y), min(others.z, others.w)) & 1023u, any(sided), pen.radii);
+            pen = Pen(pen.ink, depth, part, min(min(others.x, others.y), min(others.z, others.w)) & 1023u, any(sided),
+                pen.radii);
             pen_sample = index;
             kept = edges.kept;
         }

@@ -11,7 +11,8 @@ const CROSS = 1.0;
 
 fn field_at(field: Patch, cell: vec2f) -> vec4f {
     let inside = all((cell >= vec2f(0.0)) & (cell < field.size));
-    return select(vec4f(127.0), vec4f(textureLoad(fields, vec2i(field.corner + clamp(cell, vec2f(0.0), field.size - 1.0)), 0)), inside);
+    let in_atlas = vec2i(field.corner + clamp(cell, vec2f(0.0), field.size - 1.0));
+    return select(vec4f(127.0), vec4f(textureLoad(fields, in_atlas, 0)), inside);
 }
 
 // The share of the pixel that lies within `reach` texels of the sprite. `at` is in the field's texels.

@@ -75,7 +75,8 @@ fn hull_width(vertex: Vertex, distance: f32) -> f32 {
     var uvs = Uvs(vertex.uv, vec4f(0.0), 0.0);
     @if(MORE_UVS) uvs.others = vertex.other_uvs;
     let share = textureSampleLevel(width_map, width_sampler, map_uv(WIDTH, uvs), 0.0).g;
-    let width = select(share * material.outline_width, vec2f(0.0, projection.hull_width * sign(share)), projection.hull_width > 0.0);
+    let width = select(share * material.outline_width, vec2f(0.0, projection.hull_width * sign(share)),
+        projection.hull_width > 0.0);
     return dot(width, vec2f(1.0, view_height(distance)));
 }
 

@@ -33,7 +33,8 @@ fn pack_surface(id: u32, normal: vec3f) -> vec4u {
     @if(!WIDE_SURFACES) let bytes = vec2u(on_disc * 127.0 + 127.5);
     @if(!WIDE_SURFACES) return vec4u(id, bytes.x | (bytes.y << 8u), 0u, 0u);
     @if(WIDE_SURFACES) let words = vec2u((on_disc * 127.0 + 127.5) * 256.0);
-    @if(WIDE_SURFACES) return vec4u(id & 0xffffu, (words.x >> 8u) | (words.y & 0xff00u), id >> 16u, (words.x & 0xffu) | ((words.y & 0xffu) << 8u));
+    @if(WIDE_SURFACES) return vec4u(id & 0xffffu, (words.x >> 8u) | (words.y & 0xff00u), id >> 16u,
+        (words.x & 0xffu) | ((words.y & 0xffu) << 8u));
 }
 
 fn surface_id(surface: vec4u) -> u32 {

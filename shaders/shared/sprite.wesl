@@ -78,5 +78,6 @@ fn sprite_texel(texel: vec2f) -> vec4f {
     @if(SHARP_FILTER) if (current.flags & SHARP) != 0u {
         at = round(texel) + clamp((texel - round(texel)) / texels_per_pixel(), vec2f(-0.5), vec2f(0.5));
     }
-    return select(sample_patch(Patch(halves(current.place), halves(current.size)), at), vec4f(1.0), (current.flags & BLANK) != 0u);
+    return select(sample_patch(Patch(halves(current.place), halves(current.size)), at), vec4f(1.0),
+        (current.flags & BLANK) != 0u);
 }

@@ -69,7 +69,8 @@ fn toon(spot: Spot) -> vec3f {
     @if(RIM_LIGHT) {
         let facing = dot(spot.normal, toward_eye(spot.in_view));
         // It narrows to nothing as the light does.
-        let inside = look.rim_width * sqrt(saturate(2.0 * largest(falling.first * spot.unshadowed + falling.others))) - max(facing, 0.02);
+        let reaching = largest(falling.first * spot.unshadowed + falling.others);
+        let inside = look.rim_width * sqrt(saturate(2.0 * reaching)) - max(facing, 0.02);
         color = mix_by_eye(color, look.rim.rgb, above(inside, 0.0, blur_of(inside)) * look.rim.a);
     }
     @if(STYLE_MATCAP) {

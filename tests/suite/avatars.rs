@@ -7,7 +7,8 @@ use crate::support::*;
 const BASE: Vec3 = vec3(0.6, 0.4, 0.2);
 
 fn mtoon_ball(mtoon: Value) -> Glb {
-    let material = json!({ "pbrMetallicRoughness": { "baseColorFactor": BASE.extend(1.0) }, "extensions": { "VRMC_materials_mtoon": mtoon, "KHR_materials_unlit": {} } });
+    let material = json!({ "pbrMetallicRoughness": { "baseColorFactor": BASE.extend(1.0) },
+        "extensions": { "VRMC_materials_mtoon": mtoon, "KHR_materials_unlit": {} } });
     Glb::showing(&sphere(50.0, 256), material)
 }
 
@@ -17,8 +18,10 @@ fn mtoon_matches_the_specification_within_one_level() {
         let (shade, rim_color, emission, matcap) =
             (vec3(0.2, 0.1, 0.3), vec3(0.1, 0.3, 0.2), vec3(0.02, 0.0, 0.05), vec3(0.1, 0.05, 0.0));
         let mut glb = mtoon_ball(json!({
-            "shadeColorFactor": shade, "shadingShiftFactor": shift, "shadingToonyFactor": toony, "giEqualizationFactor": equalization,
-            "parametricRimColorFactor": rim_color, "parametricRimFresnelPowerFactor": 2.5, "parametricRimLiftFactor": 0.1,
+            "shadeColorFactor": shade, "shadingShiftFactor": shift, "shadingToonyFactor": toony,
+                "giEqualizationFactor": equalization,
+            "parametricRimColorFactor": rim_color, "parametricRimFresnelPowerFactor": 2.5,
+                "parametricRimLiftFactor": 0.1,
             "rimLightingMixFactor": mix, "matcapFactor": matcap,
         }));
         glb.json["materials"][0]["emissiveFactor"] = json!(emission);
@@ -61,7 +64,8 @@ fn the_hull_has_its_authors_width_and_colour_and_our_lines_are_off() {
         ("none", 6.0, 255, 0.0),
     ] {
         let mut glb = mtoon_ball(
-            json!({ "outlineWidthMode": mode, "outlineWidthFactor": factor, "outlineColorFactor": [0, 1, 0], "outlineLightingMixFactor": 0 }),
+            json!({ "outlineWidthMode": mode, "outlineWidthFactor": factor, "outlineColorFactor": [0, 1, 0],
+                "outlineLightingMixFactor": 0 }),
         );
         glb.json["materials"][0]["extensions"]["VRMC_materials_mtoon"]["outlineWidthMultiplyTexture"] =
             glb.texture(&solid(Color::rgb(0, width_map, 0)), "png");
@@ -92,12 +96,15 @@ fn version_zero_converts_to_the_same_picture() {
     let mut old = mtoon_ball(Value::Null);
     old.json["extensions"]["VRM"]["materialProperties"] = json!([{
         "shader": "VRM/MToon",
-        "floatProperties": { "_ShadeShift": -0.2, "_ShadeToony": 0.5, "_OutlineWidthMode": 2, "_OutlineWidth": 8, "_OutlineColorMode": 0 },
-        "vectorProperties": { "_Color": [0.7977, 0.6652, 0.4845, 1], "_ShadeColor": [0.5, 0, 0, 1], "_OutlineColor": [0, 0, 1, 1] },
+        "floatProperties": { "_ShadeShift": -0.2, "_ShadeToony": 0.5, "_OutlineWidthMode": 2, "_OutlineWidth": 8,
+            "_OutlineColorMode": 0 },
+        "vectorProperties": { "_Color": [0.7977, 0.6652, 0.4845, 1], "_ShadeColor": [0.5, 0, 0, 1],
+            "_OutlineColor": [0, 0, 1, 1] },
     }]);
     let new = mtoon_ball(json!({
         "shadeColorFactor": [0.214, 0, 0], "shadingToonyFactor": 0.7, "shadingShiftFactor": -0.1,
-        "outlineWidthMode": "screenCoordinates", "outlineWidthFactor": 0.04, "outlineColorFactor": [0, 0, 1], "outlineLightingMixFactor": 0,
+        "outlineWidthMode": "screenCoordinates", "outlineWidthFactor": 0.04, "outlineColorFactor": [0, 0, 1],
+            "outlineLightingMixFactor": 0,
     }));
     let [old, new] = [old, new].map(|glb| draw(&mut scene_of(&glb.load(), "light.yaw = 70"), Pass::Final));
     assert!(old.pixels().iter().zip(new.pixels()).all(|(&a, &b)| gap(a, b) <= 1));
@@ -118,16 +125,21 @@ pub fn avatar(legacy: bool, height: f32, twist: Quat) -> Glb {
         true => json!({ "VRM": {
             "meta": { "author": "Ada", "licenseName": "CC0" },
             "humanoid": { "humanBones": bones.map(|(bone, node)| json!({ "bone": bone, "node": node })) },
-            "blendShapeMaster": { "blendShapeGroups": [{ "presetName": "joy", "binds": [{ "mesh": 0, "index": 0, "weight": 50 }] }] },
-            "secondaryAnimation": { "boneGroups": [{ "bones": [tail], "stiffiness": 1, "dragForce": 0.5, "gravityPower": 1, "gravityDir": { "y": -1 }, "center": -1 }] },
+            "blendShapeMaster": { "blendShapeGroups": [{ "presetName": "joy",
+                "binds": [{ "mesh": 0, "index": 0, "weight": 50 }] }] },
+            "secondaryAnimation": { "boneGroups": [{ "bones": [tail], "stiffiness": 1, "dragForce": 0.5,
+                "gravityPower": 1, "gravityDir": { "y": -1 }, "center": -1 }] },
         }}),
         false => json!({
             "VRMC_vrm": {
                 "meta": { "authors": ["Ada"], "commercialUsage": "corporation" },
-                "humanoid": { "humanBones": bones.into_iter().map(|(bone, node)| (bone, json!({ "node": node }))).collect::<Value>() },
-                "expressions": { "preset": { "happy": { "morphTargetBinds": [{ "node": 0, "index": 0, "weight": 0.5 }] } } },
+                "humanoid": { "humanBones": bones.into_iter().map(|(bone, node)| (bone,
+                    json!({ "node": node }))).collect::<Value>() },
+                "expressions": { "preset": { "happy": { "morphTargetBinds": [{ "node": 0, "index": 0,
+                    "weight": 0.5 }] } } },
             },
-            "VRMC_springBone": { "springs": [{ "joints": [{ "node": tail, "stiffness": 1, "gravityPower": 1 }, { "node": tip }] }] },
+            "VRMC_springBone": { "springs": [{ "joints": [{ "node": tail, "stiffness": 1, "gravityPower": 1 },
+                { "node": tip }] }] },
         }),
     };
     glb
@@ -137,7 +149,8 @@ pub fn avatar(legacy: bool, height: f32, twist: Quat) -> Glb {
 pub fn motion() -> Glb {
     let mut glb = avatar(false, 2.0, Quat::IDENTITY);
     let humanoid = glb.json["extensions"]["VRMC_vrm"]["humanoid"].take();
-    glb.json["extensions"] = json!({ "VRMC_vrm_animation": { "humanoid": humanoid, "expressions": { "preset": { "happy": { "node": 0 } } } } });
+    glb.json["extensions"] = json!({ "VRMC_vrm_animation": { "humanoid": humanoid,
+        "expressions": { "preset": { "happy": { "node": 0 } } } } });
     glb.animate(
         json!({ "node": 2, "path": "rotation" }),
         &[Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2)].map(|turn| turn.to_array()),

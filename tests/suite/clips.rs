@@ -9,7 +9,7 @@ fn walking() -> Stage {
 }
 
 fn save(stage: &mut Stage, options: &ClipOptions, path: &Path) -> Result<(), ExportError> {
-    with_headless(|headless| headless.save_clip(stage, options, [64, 48], path, |done, all| assert!(done <= all)))
+    Headless::on(&GPU.device, &GPU.queue).save_clip(stage, options, [64, 48], path, |done, all| assert!(done <= all))
 }
 
 fn frames(stage: &mut Stage, options: &ClipOptions) -> Vec<(String, Image)> {
@@ -77,7 +77,17 @@ fn an_apng_holds_the_frames_exactly() {
     for (_, image) in frames(&mut walking(), &options) {
         let mut bytes = vec![0; 64 * 48 * 4];
         reader.next_frame(&mut bytes).unwrap();
-        assert!(bytes == image.pixels().as_flattened());
+        assert_eq!(
+            bytes
+                .as_chunks::<4>()
+                .0
+                .iter()
+                .zip(image.pixels())
+                .enumerate()
+                .filter(|(_, (a, b))| a != b)
+                .collect::<Vec<_>>(),
+            []
+        );
     }
 }
 

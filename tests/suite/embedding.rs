@@ -193,3 +193,22 @@ fn a_bad_target_and_a_lost_device_are_errors() {
     let outcome = headless.render(&mut scene, &view, [SIDE; 2]);
     assert!(matches!(outcome, Err(RenderError::DeviceLost)), "{outcome:?}");
 }
+
+#[test]
+fn a_frame_does_not_depend_on_what_was_drawn_before() {
+    let (mut fresh, mut used) = (Headless::on(&GPU.device, &GPU.queue), Headless::on(&GPU.device, &GPU.queue));
+    let mut walker = scene_of(&demo::spider(), "");
+    walker.instances_mut().next().unwrap().play_named("Walk").unwrap();
+    let view = View::new(walker.frame(&Framing::default(), [SIDE; 2]));
+    let expected = fresh.render(&mut walker, &view, [SIDE; 2]).unwrap();
+    for (step, color) in [RED, GREEN, WHITE].into_iter().enumerate() {
+        let mut other =
+            scene([("wall", square(80.0, -60.0), color), ("ball", sphere(50.0, 8), color)], "line.width = 20");
+        used.render(&mut other, &View::new(flat()), [SIDE; 2]).unwrap();
+        for time in [0.2 * step as f64, 0.0] {
+            walker.time = time;
+            let found = used.render(&mut walker, &view, [SIDE; 2]).unwrap();
+            assert_eq!(found == expected, time == 0.0);
+        }
+    }
+}

@@ -33,7 +33,8 @@ fn every_form_of_the_same_square_gives_the_same_picture() {
         },
         |glb| {
             let (indices, values) = (glb.view(&[0, 1, 2, 3]), glb.json["accessors"][0]["bufferView"].take());
-            let sparse = json!({ "count": 4, "indices": { "bufferView": indices, "componentType": 5121 }, "values": { "bufferView": values } });
+            let sparse = json!({ "count": 4, "indices": { "bufferView": indices, "componentType": 5121 },
+                "values": { "bufferView": values } });
             glb.json["accessors"][0]["sparse"] = sparse;
         },
     ];
@@ -68,7 +69,8 @@ fn textures_take_their_own_uv_set_and_transform_and_multiply_vertex_colours() {
     let (mut base, mut glow) =
         (glb.texture(&halves(WHITE, GREEN), "png"), glb.texture(&halves(Color::BLACK, BLUE), "png"));
     (base["extensions"]["KHR_texture_transform"]["offset"], glow["texCoord"]) = (json!([0.5, 0]), 3.into());
-    glb.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": base }, "emissiveTexture": glow, "emissiveFactor": [1, 1, 1] });
+    glb.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": base }, "emissiveTexture": glow,
+        "emissiveFactor": [1, 1, 1] });
     glb.first()["attributes"]["TEXCOORD_3"] = glb.accessor(&[[0.0_f32; 2], [0.0; 2], [1.0; 2], [1.0; 2]]).into();
     glb.first()["attributes"]["COLOR_0"] = glb.accessor(&[[255_u8, 255, 0, 255]; 4]).into();
     let image = draw(&mut scene_of(&glb.load(), ""), Pass::Cel);
@@ -112,7 +114,8 @@ fn morph_targets_move_colours_and_uvs() {
     let mut glb = card();
     glb.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = glb.texture(&halves(WHITE, GREEN), "png");
     glb.first()["attributes"]["COLOR_0"] = glb.accessor(&[[1.0_f32; 3]; 4]).into();
-    glb.first()["targets"] = json!([{ "COLOR_0": glb.accessor(&[[0.0_f32, 0.0, -1.0]; 4]), "TEXCOORD_0": glb.accessor(&[[0.5_f32, 0.0]; 4]) }]);
+    glb.first()["targets"] = json!([{ "COLOR_0": glb.accessor(&[[0.0_f32, 0.0, -1.0]; 4]),
+        "TEXCOORD_0": glb.accessor(&[[0.5_f32, 0.0]; 4]) }]);
     glb.json["meshes"][0]["weights"] = json!([1]);
     assert_eq!([at(&albedo(&glb), -10, 0), at(&albedo(&glb), 10, 0)], [GREEN.0, [255, 255, 0, 255]]);
 }

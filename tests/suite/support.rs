@@ -172,7 +172,8 @@ pub fn scene(parts: impl IntoIterator<Item = (&'static str, Mesh, Color)>, style
 impl Glb {
     pub fn primitive(&mut self, mesh: &Mesh, material: Value) -> Value {
         let arrays = |vectors: &[Vec3]| vectors.iter().map(Vec3::to_array).collect::<Vec<_>>();
-        let mut attributes = json!({ "POSITION": self.bounded(&arrays(&mesh.positions)), "NORMAL": self.accessor(&arrays(&mesh.normals)) });
+        let mut attributes = json!({ "POSITION": self.bounded(&arrays(&mesh.positions)),
+            "NORMAL": self.accessor(&arrays(&mesh.normals)) });
         if !mesh.uvs.is_empty() {
             attributes["TEXCOORD_0"] = self.accessor(&mesh.uvs.iter().map(Vec2::to_array).collect::<Vec<_>>()).into();
         }

@@ -93,7 +93,8 @@ fn springs(secondary: &Value, model: &ModelData) -> Value {
     for group in secondary["colliderGroups"].items() {
         let first = colliders.len();
         colliders.extend(group["colliders"].items().iter().map(|sphere| {
-            json!({ "node": group["node"], "shape": { "sphere": { "offset": vector(&sphere["offset"]), "radius": sphere["radius"] } } })
+            json!({ "node": group["node"], "shape": { "sphere": { "offset": vector(&sphere["offset"]),
+                "radius": sphere["radius"] } } })
         }));
         groups.push(json!({ "colliders": Vec::from_iter(first..colliders.len()) }));
     }

@@ -96,7 +96,8 @@ fn upgrade(core: &Value, old: &Value, queue_offset: i32) -> Value {
     let masked = float("_BlendMode", 0.0) == 1.0 || old["keywordMap"]["_ALPHATEST_ON"].is_true();
     json!({
         "name": core["name"],
-        "pbrMetallicRoughness": { "baseColorFactor": linear_color(&vectors["_Color"], 1.0), "baseColorTexture": texture("_MainTex") },
+        "pbrMetallicRoughness": { "baseColorFactor": linear_color(&vectors["_Color"], 1.0),
+            "baseColorTexture": texture("_MainTex") },
         "alphaMode": if is_blended(old) { "BLEND" } else if masked { "MASK" } else { "OPAQUE" },
         "alphaCutoff": float("_Cutoff", 0.5),
         "doubleSided": float("_CullMode", 2.0) != 2.0,

@@ -46,16 +46,19 @@ pub fn run(args: &Args) -> Outcome {
 
 fn as_json(model: &Model) -> Value {
     let nodes = model.nodes().map(|node| {
-        json!({ "index": node.id.index(), "name": node.name, "parent": node.parent.map(NodeId::index), "triangles": node.triangles })
+        json!({ "index": node.id.index(), "name": node.name, "parent": node.parent.map(NodeId::index),
+            "triangles": node.triangles })
     });
     let materials = model.materials().iter().map(|material| {
-        json!({ "name": material.name, "alpha_mode": format!("{:?}", material.alpha_mode).to_lowercase(), "mtoon": material.is_mtoon() })
+        json!({ "name": material.name, "alpha_mode": format!("{:?}", material.alpha_mode).to_lowercase(),
+            "mtoon": material.is_mtoon() })
     });
     json!({
         "triangles": model.triangles(),
         "nodes": nodes.collect::<Value>(),
         "materials": materials.collect::<Value>(),
-        "clips": model.clips().iter().map(|clip| json!({ "name": clip.name(), "seconds": clip.duration() })).collect::<Value>(),
+        "clips": model.clips().iter().map(|clip| json!({ "name": clip.name(),
+            "seconds": clip.duration() })).collect::<Value>(),
         "cameras": model.cameras().map(|name| json!({ "name": name })).collect::<Value>(),
         "variants": model.variants(),
         "expressions": model.expressions().collect::<Value>(),

@@ -19,9 +19,9 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   inkpass render model.glb -o model.png --animation Idle --time 0.5
   inkpass render model.glb -o poster.png --size 8000x8000 --aa high --style manga
-  inkpass render a.glb b.glb -o 'out/{name}-{pass}.png' --pass final,edges
+  inkpass render a.glb b.glb -o '{name}-{pass}.png' --pass final,edges
   inkpass render model.glb -o walk.gif --animation Walk --step 2
-  inkpass render model.glb -o 'frames/%04d.png' --turntable --frames 240 --frame-range 0..120";
+  inkpass render model.glb -o 'frame-%04d.png' --turntable --frames 240 --frame-range 0..120";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -36,7 +36,8 @@ pub(super) struct Setting<'a> {
     pub outline_only: bool,
 }
 
-/// An outline's width in the atlas's texels. `scale` is pixels for each of those, and `kept` how many stand for one of the image's.
+/// An outline's width in the atlas's texels. `scale` is pixels for each of those,
+/// and `kept` how many stand for one of the image's.
 pub(super) fn outline_reach(effects: &Effects, scale: Vec2, kept: Vec2) -> Vec2 {
     let Some(outline) = effects.outline.as_ref().filter(|outline| outline.width > 0.0) else { return Vec2::ZERO };
     (outline.width * if outline.unit == OutlineUnit::Texel { kept } else { scale.abs().recip() })
