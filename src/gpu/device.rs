@@ -15,9 +15,11 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// What the renderer uses if a device has it: occlusion culling needs the first, and pass times the second.
-    pub const OPTIONAL_FEATURES: wgpu::Features =
-        wgpu::Features::INDIRECT_FIRST_INSTANCE.union(wgpu::Features::TIMESTAMP_QUERY);
+    /// What the renderer uses if a device has it: for occlusion culling, for pass times, and to keep a
+    /// software rasteriser busy.
+    pub const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::INDIRECT_FIRST_INSTANCE
+        .union(wgpu::Features::TIMESTAMP_QUERY)
+        .union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
 
     /// Opens the fastest GPU, with no display.
     pub fn headless() -> Result<Self, RenderError> {

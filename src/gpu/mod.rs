@@ -7,6 +7,7 @@ mod layout;
 mod pipelines;
 mod readback;
 mod recorder;
+mod relay;
 mod targets;
 mod timer;
 
@@ -35,6 +36,7 @@ pub(crate) struct Context {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub is_cpu: bool,
+    pub relay: Option<relay::Relay>,
     pipelines: pipelines::Pipelines,
     targets: Mutex<targets::Pool>,
     /// Buffers, textures and pipelines made so far.
@@ -48,6 +50,7 @@ impl Context {
             device: device.clone(),
             queue: queue.clone(),
             limits: device.limits(),
+            relay: relay::Relay::new(device),
             is_cpu: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             pipelines: Default::default(),
             targets: Mutex::default(),

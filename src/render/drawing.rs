@@ -22,6 +22,10 @@ use crate::{
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// A software rasteriser is handed a span in this many legs, if they are long enough; see `gpu/relay.rs`.
+const LEGS: u64 = 32;
+const LEAST_LEG_INDICES: u64 = 6000;
+
 gpu_struct! {
     struct Projection {
         clip_from_view: Mat4,
@@ -143,9 +147,26 @@ impl<'a> Geometry<'a> {
         };
         let (mut first, mut bound, mut draw_calls) = (span.runs.start, None, 0);
         pass.set_vertex_buffer(1, self.gathered.placements.slice(..));
+        let indices = |place: usize| {
+            let draw = draw_of(self.resident, run_at(place));
+            u64::from(draw.index_count) * u64::from(draw.instance_count)
+        };
+        let leg_indices =
+            context.relay.as_ref().map(|_| (span.runs.clone().map(indices).sum::<u64>() / LEGS).max(LEAST_LEG_INDICES));
+        let mut in_leg = 0;
         while first < span.runs.end {
-            let alike =
-                first..(first..span.runs.end).find(|&place| state(place) != state(first)).unwrap_or(span.runs.end);
+            if let Some(relay) = context.relay.as_ref().filter(|_| Some(in_leg) >= leg_indices) {
+                relay.hand_over(pass);
+                in_leg = 0;
+            }
+            let mut alike = first..first;
+            while alike.end < span.runs.end
+                && state(alike.end) == state(first)
+                && leg_indices.is_none_or(|most| in_leg < most)
+            {
+                in_leg += leg_indices.map_or(0, |_| indices(alike.end));
+                alike.end += 1;
+            }
             let (batch, (_, mirrored, sifted)) = (batch_of(run_at(first)), state(first));
             let raster = self.raster(stage, batch, mirrored);
             if bound.as_ref() != Some(&raster) {
