@@ -10,6 +10,7 @@ import package::material::{
 };
 import package::mtoon::mtoon;
 import package::parts::pack_ink;
+import package::slopes::{sampled, slopes};
 import package::strokes::line_at;
 import package::toon::{Spot, classic, toon};
 
@@ -25,12 +26,16 @@ fn vertex(vertex: Vertex) -> Point {
 
 @fragment
 fn fragment(point: Point, @builtin(front_facing) front: bool) -> Shaded {
+    return shade_point(point, facing_normal(point, front));
+}
+
+fn shade_point(point: Point, normal: vec3f) -> Shaded {
     let uvs = uvs_at(point, vec2f(0.0));
     let base = base_color(point, uvs);
-    var spot = Spot(point.pixel.xy, vec3f(0.0), facing_normal(point, front), max(base.rgb, vec3f(0.0)), 1.0);
+    var spot = Spot(point.pixel.xy, vec3f(0.0), normal, max(base.rgb, vec3f(0.0)), 1.0);
     @if(POSITIONS) spot.in_view = point.in_view;
     @if(SHADOWS) spot.unshadowed = unshadowed(spot.in_view, spot.normal, point.bulge);
-    @if(NORMAL_MAP) spot.normal = bumped(spot, uvs, front);
+    @if(NORMAL_MAP) spot.normal = bumped(spot, uvs);
     @if(REPAINT) spot.base = max(mix(vec3f(luminance(spot.base)), spot.base, look.saturation), vec3f(0.0));
     @if(INK) let ink = pack_ink(spot.base);
     @if(REPAINT) spot.base = mix_by_eye(spot.base, look.paper, look.wash);
@@ -53,7 +58,7 @@ fn painted(spot: Spot, uvs: Uvs) -> vec3f {
     @if(!MTOON && !UNLIT && CLASSIC) color = classic(spot);
     @if(!MTOON && !UNLIT && !CLASSIC) color = toon(spot);
     var emitted = material.emissive * look.emissive;
-    @if(EMISSIVE_MAP) emitted *= textureSample(emissive_map, emissive_sampler, map_uv(EMISSIVE, uvs)).rgb;
+    @if(EMISSIVE_MAP) emitted *= sampled(emissive_map, emissive_sampler, map_uv(EMISSIVE, uvs)).rgb;
     color = min(color + emitted, vec3f(1.0));
     @if(HULL) color = material.outline_color * mix(vec3f(1.0), color, material.outline_lighting_mix);
     @if(FLASH && !HULL) color = mix(color, material.flash.rgb, material.flash.a);
@@ -66,13 +71,15 @@ fn painted(spot: Spot, uvs: Uvs) -> vec3f {
 
 // The tangent frame comes from screen derivatives, so meshes need no tangents and skins need no more work.
 @if(NORMAL_MAP)
-fn bumped(spot: Spot, uvs: Uvs, front: bool) -> vec3f {
+fn bumped(spot: Spot, uvs: Uvs) -> vec3f {
     let uv = map_uv(NORMAL, uvs);
-    let bump = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
-    let across = cross(spot.normal, dpdy(spot.in_view));
-    let down = cross(dpdx(spot.in_view), spot.normal);
-    let along_u = across * dpdx(uv.x) + down * dpdy(uv.x);
-    let along_v = across * dpdx(uv.y) + down * dpdy(uv.y);
+    let bump = sampled(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
+    let steps = slopes(spot.in_view);
+    let uv_steps = slopes(vec3f(uv, 0.0));
+    let across = cross(spot.normal, steps[1]);
+    let down = cross(steps[0], spot.normal);
+    let along_u = across * uv_steps[0].x + down * uv_steps[1].x;
+    let along_v = across * uv_steps[0].y + down * uv_steps[1].y;
     // Green is up, and V runs down.
     let tilt = bump.x * along_u / max(length(along_u), 1e-30) - bump.y * along_v / max(length(along_v), 1e-30);
     return normalize(tilt * (material.normal_scale * look.normal_maps) + spot.normal * max(bump.z, 0.01));

@@ -1,8 +1,8 @@
 // Writes the caller's target: the layers over one another, or one pass's data as a picture.
 
 import package::color::{linear_from_srgb, over, premultiply, srgb_from_linear, unpremultiply};
-import package::frame::{SAMPLES, clamp_pixel, distance_at, frame};
-import package::gbuffer::{load_depth, load_part, load_surface};
+import package::frame::{SAMPLES, clamp_pixel, cover_target, distance_at, frame};
+import package::gbuffer::{load_depth, load_paint, load_part, load_surface};
 import package::noise::scramble;
 import package::parts::{parts, surface_normal};
 import package::strokes::line_at;
@@ -28,7 +28,7 @@ const SUPERSAMPLING = 3;
 
 @vertex
 fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+    return cover_target(corner);
 }
 
 // One offscreen pixel, premultiplied. Data passes give the numbers to store, not linear light.
@@ -36,6 +36,7 @@ fn layers(pixel: vec2i) -> vec4f {
     var color = vec4f(0.0);
     @if(SHADED) color = textureLoad(shaded, pixel, 0);
     @if(UNCLEARED) color *= f32(load_depth(pixel, 0) > 0.0);
+    @if(PAINTED) color = over(load_paint(pixel), color);
     @if(LINES) {
         let stroke = line_at(pixel);
         @if(!SHOW_EDGES) color = mix(color, vec4f(stroke.ink, 1.0), stroke.coverage);

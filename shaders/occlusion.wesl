@@ -1,6 +1,7 @@
 // Exact occlusion culling. Later waves of the pre-pass are tested against a pyramid of the depth
 // drawn so far, and the cel pass draws only the ids that the pre-pass shows.
 
+import package::fragments::load_scanned;
 import package::frame::{SAMPLES, clamp_pixel, frame};
 import package::gbuffer::{load_depth, load_surface};
 import package::parts::{stored_id, surface_id};
@@ -26,7 +27,9 @@ fn reduce(@builtin(global_invocation_id) thread: vec3u) {
     if any(corner >= vec2u(frame.size)) { return; }
     var furthest = 1.0;
     for (var tap = 0; tap < 16 * SAMPLES; tap++) {
-        furthest = min(furthest, load_depth(clamp_pixel(vec2i(corner) + vec2i(tap & 3, (tap >> 2u) & 3)), tap >> 4u));
+        let pixel = clamp_pixel(vec2i(corner) + vec2i(tap & 3, (tap >> 2u) & 3));
+        @if(!COMPUTED) furthest = min(furthest, load_depth(pixel, tap >> 4u));
+        @if(COMPUTED) furthest = min(furthest, bitcast<f32>(load_scanned(pixel, tap >> 4u).y));
     }
     let inverted = ~bitcast<u32>(furthest);
     for (var level = 0u; level < LEVELS; level++) {

@@ -64,7 +64,7 @@ pub use overlay::{
     Anchor, Art, Blend, Dissolve, Effects, Filter, Flash, Font, Glyphs, Noise, Outline, OutlineShape, OutlineUnit,
     Overlay, Rain, Region, SheetIndex, Sprite, UserEffect, Water,
 };
-pub use render::{Aa, Alpha, FrameStats, Pass, Pick, Renderer, Target, Tile, View};
+pub use render::{Aa, Alpha, FrameStats, Pass, Pick, Rasterizer, Renderer, Target, Tile, View};
 pub use scene::{Camera, Extent, Framing, Instance, InstanceId, Scene, SceneError};
 pub use shader::{Effect, EffectParameter};
 pub use stage::{Shot, Stage};

@@ -7,14 +7,9 @@ import package::gbuffer::{load_depth, load_surface};
 import package::inking::{crowding, crowding_index, inking, suspects};
 import package::parts::surface_part;
 import package::strokes::pack_pixel;
+import package::tally::enlist;
 
 const ROWS = 8;
-
-// Workgroups in a row of the dispatch over the suspects.
-const ROW_GROUPS = 1024u;
-
-// The size of that dispatch.
-@group(0) @binding(12) var<storage, read_write> over_suspects: array<atomic<u32>, 3>;
 
 struct Tap {
     depth: f32,
@@ -87,16 +82,10 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
     if covered == 0u { return; }
     @if(THINNING) atomicAdd(&crowding[crowding_index(corner)], covered);
     if found == 0u { return; }
-    var slot = atomicAdd(&suspects.count, countOneBits(found));
-    let groups = (slot + countOneBits(found) + 63u) / 64u;
-    if groups != (slot + 63u) / 64u {
-        atomicMax(&over_suspects[0], min(groups, ROW_GROUPS));
-        atomicMax(&over_suspects[1], (groups + ROW_GROUPS - 1u) / ROW_GROUPS);
-        atomicStore(&over_suspects[2], 1u);
-    }
+    var slot = enlist(countOneBits(found), 64u);
     loop {
         let bit = i32(firstTrailingBit(found));
-        suspects.pixels[slot] = pack_pixel(corner + vec2i(bit & 3, bit >> 2u));
+        suspects[slot] = pack_pixel(corner + vec2i(bit & 3, bit >> 2u));
         found &= found - 1u;
         slot++;
         if found == 0u { break; }

@@ -55,15 +55,10 @@ struct Pen {
     radii: vec4f,
 }
 
-// The pixels that may hold an edge.
-struct Suspects {
-    count: atomic<u32>,
-    pixels: array<u32>,
-}
-
 @group(0) @binding(5) var<uniform> inking: Inking;
 @group(0) @binding(6) var<storage> nibs: array<Nib>;
-@group(0) @binding(7) var<storage, read_write> suspects: Suspects;
+// The pixels that may hold an edge.
+@group(0) @binding(7) var<storage, read_write> suspects: array<u32>;
 // For each pixel, the edges that it owns: four bits of samples for each of left, right, up and down.
 @group(0) @binding(8) var<storage, read_write> crossings: array<u32>;
 // For each cell, its covered samples, and then the widths of its crossings in sixteenths of a pixel.

@@ -11,6 +11,7 @@ import package::inking::{
 import package::noise::value_noise3;
 import package::parts::parts;
 import package::strokes::{pack_pixel, stroke_key, unpack_pixel};
+import package::tally::{tallied, thread_number};
 
 @group(0) @binding(12) var seeds_out: texture_storage_2d<rgba32uint, write>;
 // `crowding`, now that it is finished.
@@ -170,10 +171,10 @@ fn greatest(values: vec4f) -> f32 {
 }
 
 @compute @workgroup_size(64)
-fn stroke(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let slot = thread.y * groups.x * 64u + thread.x;
-    if slot >= atomicLoad(&suspects.count) { return; }
-    let pixel = unpack_pixel(suspects.pixels[slot]);
+fn stroke(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_number(thread);
+    if slot >= tallied[3] { return; }
+    let pixel = unpack_pixel(suspects[slot]);
     let own = crossings[pixel_index(pixel)];
     if own != 0u { stroke_pixel(pixel, own); }
 }

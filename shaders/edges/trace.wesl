@@ -7,6 +7,7 @@ import package::gbuffer::{load_depth, load_ink, load_surface};
 import package::inking::{Pen, crossings, crowding, crowding_index, inking, nibs, pack_pen_shape, stroke_keys, suspects};
 import package::parts::{parts, surface_normal, surface_part};
 import package::strokes::{pack_pen, stroke_key, unpack_pixel};
+import package::tally::{tallied, thread_number};
 
 @group(0) @binding(12) var pens_out: texture_storage_2d<rg32uint, write>;
 @group(0) @binding(13) var pen_shapes_out: texture_storage_2d<rg32uint, write>;
@@ -157,7 +158,7 @@ fn trace_pixel(pixel: vec2i) {
 }
 
 @compute @workgroup_size(64)
-fn trace(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let slot = thread.y * groups.x * 64u + thread.x;
-    if slot < atomicLoad(&suspects.count) { trace_pixel(unpack_pixel(suspects.pixels[slot])); }
+fn trace(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_number(thread);
+    if slot < tallied[3] { trace_pixel(unpack_pixel(suspects[slot])); }
 }

@@ -25,6 +25,8 @@ struct Frame {
     // The bits of a stored id that name the part, and all that it has.
     part_mask: u32,
     id_mask: u32,
+    // The compute rasteriser numbers a triangle by its place in its draw, in so many bits, under its instance.
+    triangle_bits: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -53,6 +55,11 @@ fn height_in_depth(depth: f32) -> f32 {
 
 fn toward_eye(in_view: vec3f) -> vec3f {
     return normalize(mix(vec3f(0.0, 0.0, 1.0), -in_view, frame.perspective));
+}
+
+// The corners of one triangle over all of a target.
+fn cover_target(corner: u32) -> vec4f {
+    return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
 fn pixel_index(pixel: vec2i) -> i32 {

@@ -1,20 +1,34 @@
 // Reading what the geometry passes drew, one sample at a time. Pixels must be inside the targets.
 
+import package::frame::SAMPLES;
 import package::parts::{surface_part, unpack_ink};
 
-@if(MSAA) @group(0) @binding(2) var depths: texture_depth_multisampled_2d;
-@if(!MSAA) @group(0) @binding(2) var depths: texture_depth_2d;
-@if(MSAA) @group(0) @binding(3) var surfaces: texture_multisampled_2d<u32>;
-@if(!MSAA) @group(0) @binding(3) var surfaces: texture_2d<u32>;
-@if(MSAA) @group(0) @binding(4) var inks: texture_multisampled_2d<u32>;
-@if(!MSAA) @group(0) @binding(4) var inks: texture_2d<u32>;
+@if(!COMPUTED && MSAA) @group(0) @binding(2) var depths: texture_depth_multisampled_2d;
+@if(!COMPUTED && !MSAA) @group(0) @binding(2) var depths: texture_depth_2d;
+@if(!COMPUTED && MSAA) @group(0) @binding(3) var surfaces: texture_multisampled_2d<u32>;
+@if(!COMPUTED && !MSAA) @group(0) @binding(3) var surfaces: texture_2d<u32>;
+@if(!COMPUTED && MSAA) @group(0) @binding(4) var inks: texture_multisampled_2d<u32>;
+@if(!COMPUTED && !MSAA) @group(0) @binding(4) var inks: texture_2d<u32>;
+
+// The compute rasteriser's targets, with a texel for each sample. A shape is a depth and a surface,
+// and a paint is a colour and an ink.
+@group(0) @binding(2) var shapes: texture_2d<u32>;
+@group(0) @binding(4) var paints: texture_2d<u32>;
+
+fn sample_texel(pixel: vec2i, index: i32) -> vec2i {
+    @if(MSAA) return 2 * pixel + vec2i(index & 1, index >> 1u);
+    @if(!MSAA) return pixel;
+}
 
 fn load_depth(pixel: vec2i, index: i32) -> f32 {
-    return textureLoad(depths, pixel, index);
+    @if(!COMPUTED) return textureLoad(depths, pixel, index);
+    @if(COMPUTED) return bitcast<f32>(textureLoad(shapes, sample_texel(pixel, index), 0).x);
 }
 
 fn load_surface(pixel: vec2i, index: i32) -> vec4u {
-    return textureLoad(surfaces, pixel, index);
+    @if(!COMPUTED) return textureLoad(surfaces, pixel, index);
+    @if(COMPUTED) return (textureLoad(shapes, sample_texel(pixel, index), 0).yyzz >> vec4u(0u, 16u, 0u, 16u))
+        & vec4u(0xffffu);
 }
 
 // One more than the part's index, or 0 for the background.
@@ -23,5 +37,23 @@ fn load_part(pixel: vec2i, index: i32) -> u32 {
 }
 
 fn load_ink(pixel: vec2i, index: i32) -> vec3f {
-    return unpack_ink(textureLoad(inks, pixel, index).x);
+    @if(!COMPUTED) return unpack_ink(textureLoad(inks, pixel, index).x);
+    @if(COMPUTED) return unpack_ink(textureLoad(paints, sample_texel(pixel, index), 0).y);
+}
+
+// Square roots in 10 bits are finer than 8-bit sRGB. A solid surface's alpha is 0 or 1.
+fn pack_paint(color: vec4f) -> u32 {
+    let bits = vec4u(vec4i(sqrt(saturate(color)) * vec4f(1023.0, 1023.0, 1023.0, 1.0) + 0.5));
+    return dot(bits << vec4u(0u, 10u, 20u, 30u), vec4u(1u));
+}
+
+// The mean colour of a pixel's samples.
+fn load_paint(pixel: vec2i) -> vec4f {
+    var sum = vec4f(0.0);
+    for (var index = 0; index < SAMPLES; index++) {
+        let bits = vec4u(textureLoad(paints, sample_texel(pixel, index), 0).x) >> vec4u(0u, 10u, 20u, 30u);
+        let root = vec4f(vec4i(bits & vec4u(1023u)));
+        sum += root * root;
+    }
+    return sum * (vec4f(vec3f(1.0 / (1023.0 * 1023.0)), 1.0) / f32(SAMPLES));
 }

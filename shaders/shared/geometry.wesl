@@ -5,6 +5,7 @@ import package::material::{
     BASE, Uvs, WIDTH, animate_uvs, base_map, base_sampler, dissolved, map_uv, material, width_map, width_sampler,
 };
 import package::octahedral::unfold_normal;
+import package::slopes::{sampled, slopes};
 
 struct Projection {
     clip_from_view: mat4x4f,
@@ -25,7 +26,7 @@ struct Vertex {
     @location(5) row_x: vec4f,
     @location(6) row_y: vec4f,
     @location(7) row_z: vec4f,
-    @if(IDS) @location(8) id: vec2u,
+    @if(IDS) @location(8) id: u32,
     // The sign of the transform's determinant, and the part's bulge.
     @if(NORMALS || HULL || SHADOWS) @location(9) shape: vec2f,
 }
@@ -56,8 +57,19 @@ fn place(vertex: Vertex) -> Point {
     @if(UVS && CENTROID_UV) point.uv_inside = vertex.uv;
     @if(COLORS) point.color = vertex.color;
     @if(UVS && MORE_UVS) point.other_uvs = vertex.other_uvs;
-    @if(IDS) point.id = vertex.id.x;
+    @if(IDS) point.id = vertex.id;
     @if(SHADOWS) point.bulge = vertex.shape.y;
+    return point;
+}
+
+// What hardware does between the two stages, but for `pixel`.
+fn mix_points(a: Point, b: Point, c: Point, weights: vec3f) -> Point {
+    var point = a;
+    @if(POSITIONS) point.in_view = a.in_view + mat2x3f(b.in_view - a.in_view, c.in_view - a.in_view) * weights.yz;
+    @if(NORMALS) point.normal = mat3x3f(a.normal, b.normal, c.normal) * weights;
+    @if(UVS) point.uv = a.uv + mat2x2f(b.uv - a.uv, c.uv - a.uv) * weights.yz;
+    @if(COLORS) point.color = a.color + mat2x4f(b.color - a.color, c.color - a.color) * weights.yz;
+    @if(UVS && MORE_UVS) point.other_uvs = mat3x4f(a.other_uvs, b.other_uvs, c.other_uvs) * weights;
     return point;
 }
 
@@ -84,7 +96,8 @@ fn hull_width(vertex: Vertex, distance: f32) -> f32 {
 fn facing_normal(point: Point, front: bool) -> vec3f {
     @if(NORMALS && HULL) return normalize(point.normal);
     @if(NORMALS && !HULL) return normalize(select(-point.normal, point.normal, front));
-    @if(FLAT) return normalize(cross(normalize(dpdy(point.in_view)), normalize(dpdx(point.in_view))));
+    @if(FLAT) let steps = slopes(point.in_view);
+    @if(FLAT) return normalize(cross(normalize(steps[1]), normalize(steps[0])));
     @if(!NORMALS && !FLAT) return vec3f(0.0, 0.0, 1.0);
 }
 
@@ -93,7 +106,7 @@ fn uvs_at(point: Point, offset: vec2f) -> Uvs {
     var uvs: Uvs;
     @if(UVS) uvs.first = point.uv;
     @if(UVS && MORE_UVS) uvs.others = point.other_uvs;
-    @if(CUT_OUT && MSAA) {
+    @if(CUT_OUT && MSAA && !COMPUTED) {
         uvs.first += dpdx(uvs.first) * offset.x + dpdy(uvs.first) * offset.y;
         uvs.others += dpdx(uvs.others) * offset.x + dpdy(uvs.others) * offset.y;
     }
@@ -103,7 +116,7 @@ fn uvs_at(point: Point, offset: vec2f) -> Uvs {
 fn base_color(point: Point, uvs: Uvs) -> vec4f {
     var color = material.base_color;
     @if(COLORS) color *= point.color;
-    @if(BASE_MAP && !CENTROID_UV) color *= textureSample(base_map, base_sampler, map_uv(BASE, uvs));
+    @if(BASE_MAP && !CENTROID_UV) color *= sampled(base_map, base_sampler, map_uv(BASE, uvs));
     @if(BASE_MAP && CENTROID_UV) {
         let uv = map_uv(BASE, uvs);
         let inside = map_uv(BASE, Uvs(point.uv_inside, uvs.others, uvs.seconds));
@@ -112,16 +125,17 @@ fn base_color(point: Point, uvs: Uvs) -> vec4f {
     return color;
 }
 
-// The samples of this pixel that alpha and dissolving leave.
-fn solid_samples(point: Point) -> u32 {
+// Whether alpha and dissolving leave a surface whole at an offset from a point, in pixels.
+fn is_solid(point: Point, offset: vec2f) -> bool {
     @if(DATA_PASS) let cutoff = material.data_cutoff;
     @if(!DATA_PASS) let cutoff = material.alpha_cutoff;
-    @if(DISSOLVE) let slopes = mat2x3f(dpdx(point.in_view), dpdy(point.in_view));
+    var kept = base_color(point, uvs_at(point, offset)).a >= cutoff;
+    @if(DISSOLVE) kept &= dissolved(point.in_view + slopes(point.in_view) * offset) >= 0.0;
+    return kept;
+}
+
+fn solid_samples(point: Point) -> u32 {
     var mask = 0u;
-    for (var index = 0; index < SAMPLES; index++) {
-        var kept = base_color(point, uvs_at(point, sample_offset(index))).a >= cutoff;
-        @if(DISSOLVE) kept = kept & (dissolved(point.in_view + slopes * sample_offset(index)) >= 0.0);
-        mask |= u32(kept) << u32(index);
-    }
+    for (var index = 0; index < SAMPLES; index++) { mask |= u32(is_solid(point, sample_offset(index))) << u32(index); }
     return mask;
 }

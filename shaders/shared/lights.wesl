@@ -32,10 +32,9 @@ struct Lighting {
 }
 
 @group(3) @binding(0) var<uniform> lighting: Lighting;
-@group(3) @binding(1) var shadow_maps: texture_depth_2d_array;
-@group(3) @binding(2) var shadow_sampler: sampler_comparison;
+@group(3) @binding(1) var shadow_maps: texture_2d_array<f32>;
 // Not in storage: some drivers skip storage reads for helper pixels, which would spoil derivatives.
-@group(3) @binding(3) var<uniform> all_lights: array<Light, 1024>;
+@group(3) @binding(2) var<uniform> all_lights: array<Light, 1024>;
 
 struct Ray {
     toward: vec3f,
@@ -65,25 +64,24 @@ fn ambient(normal: vec3f) -> vec3f {
     return mix(lighting.ground, lighting.sky, dot(normal, frame.view_from_world[1]) * 0.5 + 0.5);
 }
 
-// A quadratic B-spline over 3x3 texels from four bilinear taps. Its half-way contour is a smooth curve.
+// Which of three texels in a row let the light through to a depth.
+fn open_texels(middle: vec2i, layer: u32, depth: f32) -> vec3f {
+    let left = textureLoad(shadow_maps, middle - vec2i(1, 0), layer, 0).x;
+    let right = textureLoad(shadow_maps, middle + vec2i(1, 0), layer, 0).x;
+    return vec3f(vec3f(depth) >= vec3f(left, textureLoad(shadow_maps, middle, layer, 0).x, right));
+}
+
+// A quadratic B-spline over 3x3 texels. Its half-way contour is a smooth curve.
 fn filtered_shadow(at: vec3f, layer: u32) -> f32 {
     let size = vec2f(textureDimensions(shadow_maps));
-    let texel = floor(at.xy * size);
-    let t = at.xy * size - texel;
+    let texel = vec2i(clamp(at.xy * size, vec2f(1.0), size - 2.0));
+    let t = fract(at.xy * size);
     let first = 0.5 * (1.0 - t) * (1.0 - t);
     let last = 0.5 * t * t;
-    let middle = (1.0 - first - last) / 2.0;
-    let low = first + middle;
-    let from_uv = (texel + 0.5 - first / low) / size;
-    let to_uv = (texel + 0.5 + last / (1.0 - low)) / size;
-    let taps = vec4f(
-        textureSampleCompareLevel(shadow_maps, shadow_sampler, from_uv, layer, at.z),
-        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(to_uv.x, from_uv.y), layer, at.z),
-        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(from_uv.x, to_uv.y), layer, at.z),
-        textureSampleCompareLevel(shadow_maps, shadow_sampler, to_uv, layer, at.z),
-    );
-    let rows = mix(taps.yw, taps.xz, low.x);
-    return mix(rows.y, rows.x, low.y);
+    let weights = transpose(mat3x2f(first, 1.0 - first - last, last));
+    let open = mat3x3f(open_texels(texel - vec2i(0, 1), layer, at.z), open_texels(texel, layer, at.z),
+        open_texels(texel + vec2i(0, 1), layer, at.z));
+    return dot(weights[0], open * weights[1]);
 }
 
 // How much of the pixel the first light reaches.

@@ -2,6 +2,7 @@
 
 import package::color::{fog_over, largest, luminance};
 import package::frame::frame;
+import package::slopes::slopes;
 
 struct Band {
     color: vec3f,
@@ -48,7 +49,8 @@ struct Look {
 
 // How much a value changes across the pixels that borders are smoothed over.
 fn blur_of(value: f32) -> f32 {
-    return max(length(vec2f(dpdx(value), dpdy(value))) * look.smoothing, 1e-6);
+    let steps = slopes(vec3f(value, 0.0, 0.0));
+    return max(length(vec2f(steps[0].x, steps[1].x)) * look.smoothing, 1e-6);
 }
 
 fn above(value: f32, threshold: f32, blur: f32) -> f32 {

@@ -2,6 +2,7 @@
 
 import package::frame::frame;
 import package::noise::{dissolve_edge, even_perlin, shards};
+import package::slopes::sampled;
 
 // The rows of a texture transform; u.w is the UV set.
 struct MapTransform {
@@ -98,7 +99,7 @@ fn map_uv(slot: i32, uvs: Uvs) -> vec2f {
 
 fn animate_uvs(still: Uvs) -> Uvs {
     var uvs = still;
-    @if(UV_ANIMATION) uvs.seconds = frame.time * textureSample(mask_map, mask_sampler, map_uv(MASK, still)).b;
+    @if(UV_ANIMATION) uvs.seconds = frame.time * sampled(mask_map, mask_sampler, map_uv(MASK, still)).b;
     return uvs;
 }
 

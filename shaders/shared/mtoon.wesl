@@ -7,13 +7,14 @@ import package::material::{
     RIM, SHADE, SHIFT, Uvs, map_uv, matcap_map, matcap_sampler, material, rim_map, rim_sampler, shade_map,
     shade_sampler, shift_map, shift_sampler,
 };
+import package::slopes::sampled;
 import package::toon::{Spot, matcap_uv};
 
 fn mtoon(spot: Spot, uvs: Uvs) -> vec3f {
-    let shade = material.shade_color * textureSample(shade_map, shade_sampler, map_uv(SHADE, uvs)).rgb;
+    let shade = material.shade_color * sampled(shade_map, shade_sampler, map_uv(SHADE, uvs)).rgb;
     var shift = material.shading_shift;
     @if(MTOON_MAPS) shift += material.shading_shift_scale
-        * textureSample(shift_map, shift_sampler, map_uv(SHIFT, uvs)).r;
+        * sampled(shift_map, shift_sampler, map_uv(SHIFT, uvs)).r;
 
     // A toony factor of 1 asks for a hard border, which still gets a pixel of smoothing.
     let border = max(2.0 - 2.0 * material.shading_toony, blur_of(dot(spot.normal, ray_from(0u, spot.in_view).toward)));
@@ -35,9 +36,9 @@ fn mtoon(spot: Spot, uvs: Uvs) -> vec3f {
     let fresnel = saturate(1.0 - dot(spot.normal, eye) + material.rim_lift);
     var rim = material.rim_color * pow(max(fresnel, 1e-9), max(material.rim_power, 1e-5));
     @if(MTOON_MAPS) {
-        rim += material.matcap_color * textureSample(matcap_map, matcap_sampler,
+        rim += material.matcap_color * sampled(matcap_map, matcap_sampler,
             matcap_uv(spot.normal, eye, frame.view_from_world[1])).rgb;
-        rim *= textureSample(rim_map, rim_sampler, map_uv(RIM, uvs)).rgb;
+        rim *= sampled(rim_map, rim_sampler, map_uv(RIM, uvs)).rgb;
     }
     return color + rim * mix(vec3f(1.0), light, material.rim_lighting_mix);
 }

@@ -23,9 +23,9 @@ fn stroke_key(coverage: f32, depth: f32, to_pen: vec2i) -> u32 {
 
 const BY_FLOOD = vec2i(-16);
 
-@if(BLENDED) @group(3) @binding(4) var<storage> strokes: array<u32>;
-@if(BLENDED) @group(3) @binding(5) var pens: texture_2d<u32>;
-@if(BLENDED) @group(3) @binding(6) var flooded: texture_2d<u32>;
+@if(BLENDED) @group(3) @binding(3) var<storage> strokes: array<u32>;
+@if(BLENDED) @group(3) @binding(4) var pens: texture_2d<u32>;
+@if(BLENDED) @group(3) @binding(5) var flooded: texture_2d<u32>;
 @if(!BLENDED) @group(0) @binding(20) var<storage> strokes: array<u32>;
 @if(!BLENDED) @group(0) @binding(21) var pens: texture_2d<u32>;
 @if(!BLENDED) @group(0) @binding(22) var flooded: texture_2d<u32>;

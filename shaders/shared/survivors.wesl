@@ -3,8 +3,8 @@
 struct Candidate {
     id: u32,
     run_start: u32,
-    // For the last candidate of a run, one more than the run's index.
-    ends_run: u32,
+    // Its run's index, over a bit that is set if it is the run's last.
+    run_and_end: u32,
     // Of the nearest corner of its box.
     depth: f32,
     // The first and last pixels of its box, as x and y in the halves of a word.
@@ -15,7 +15,7 @@ struct Placement {
     // The rows of view_from_vertices.
     rows: array<vec4f, 3>,
     id: u32,
-    unused: u32,
+    run: u32,
     shape: vec2f,
 }
 

@@ -4,6 +4,7 @@ import package::color::{largest, linear_from_srgb, mix_by_eye, srgb_from_linear}
 import package::frame::toward_eye;
 import package::lights::{ambient, light_count, ray_from};
 import package::look::{above, band_tint, blur_of, hue_of, look, look_sampler, matcap_image};
+import package::slopes::sampled;
 
 // What shading needs to know of a point on a surface.
 struct Spot {
@@ -75,7 +76,7 @@ fn toon(spot: Spot) -> vec3f {
     }
     @if(STYLE_MATCAP) {
         let uv = matcap_uv(spot.normal, toward_eye(spot.in_view), vec3f(0.0, 1.0, 0.0));
-        let ball = textureSample(matcap_image, look_sampler, uv).rgb;
+        let ball = sampled(matcap_image, look_sampler, uv).rgb;
         color = color * mix(vec3f(1.0), ball, look.matcap.y) + ball * look.matcap.x;
     }
     return color;

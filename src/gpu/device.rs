@@ -2,6 +2,9 @@
 
 use super::RenderError;
 
+pub(super) const WIDE_ATOMICS: wgpu::Features =
+    wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
+
 /// A device, opened with everything that speeds inkpass up. `WGPU_BACKEND` and
 /// `WGPU_ADAPTER_NAME` choose among several.
 #[derive(Clone, Debug)]
@@ -15,9 +18,10 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// What the renderer uses if a device has it: for occlusion culling, for pass times, and to keep a
-    /// software rasteriser busy.
+    /// What the renderer uses if a device has it: for occlusion culling, for the compute rasteriser, for
+    /// pass times, and to keep a software rasteriser busy.
     pub const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::INDIRECT_FIRST_INSTANCE
+        .union(WIDE_ATOMICS)
         .union(wgpu::Features::TIMESTAMP_QUERY)
         .union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
 

@@ -8,6 +8,7 @@ mod pipelines;
 mod readback;
 mod recorder;
 mod relay;
+mod tally;
 mod targets;
 mod timer;
 
@@ -27,8 +28,12 @@ pub(crate) use buffer::{Mirror, Stretchy};
 pub(crate) use layout::gpu_struct;
 pub(crate) use pipelines::Raster;
 pub(crate) use readback::Readback;
-pub(crate) use recorder::{Recorder, Resource, Scratch};
+pub(crate) use recorder::{Groups, Recorder, Resource, Scratch};
+pub(crate) use tally::Tally;
 pub(crate) use targets::TextureShape;
+
+/// NVIDIA's Hopper chips. No API reports how much raster hardware a GPU has.
+const COMPUTE_CHIPS: [&str; 3] = ["H100", "H200", "H800"];
 
 /// A device, with the caches that outlive a frame.
 pub(crate) struct Context {
@@ -36,6 +41,9 @@ pub(crate) struct Context {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub is_cpu: bool,
+    /// Whether it is built for compute, with only a few of its cores able to rasterise.
+    pub rasterizes_weakly: bool,
+    pub has_wide_atomics: bool,
     pub relay: Option<relay::Relay>,
     pipelines: pipelines::Pipelines,
     targets: Mutex<targets::Pool>,
@@ -46,12 +54,16 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let adapter = device.adapter_info();
+        let is_cpu = adapter.device_type == wgpu::DeviceType::Cpu;
         Self {
             device: device.clone(),
             queue: queue.clone(),
             limits: device.limits(),
-            relay: relay::Relay::new(device),
-            is_cpu: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            relay: is_cpu.then(|| relay::Relay::new(device)).flatten(),
+            is_cpu,
+            rasterizes_weakly: COMPUTE_CHIPS.iter().any(|chip| adapter.name.contains(chip)),
+            has_wide_atomics: device.features().contains(device::WIDE_ATOMICS),
             pipelines: Default::default(),
             targets: Mutex::default(),
             created: AtomicU64::new(0),

@@ -6,6 +6,7 @@ use std::{
 };
 
 use rustc_hash::FxHashMap;
+use wgpu::naga;
 
 use super::Context;
 use crate::shader::Program;
@@ -23,9 +24,35 @@ pub(crate) struct Raster {
     pub targets: [Option<wgpu::ColorTargetState>; 2],
 }
 
-/// A pipeline, with the names and numbers of the resources that its shader uses.
+impl Raster {
+    /// For a shader that writes all of its targets.
+    pub fn full_screen(
+        program: Program,
+        color: Option<wgpu::ColorTargetState>,
+        depth: Option<wgpu::TextureFormat>,
+    ) -> Self {
+        Self {
+            program,
+            layout: None,
+            vertex_buffers: &[],
+            primitive: Default::default(),
+            depth: depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(wgpu::CompareFunction::Always),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            samples: 1,
+            targets: [color, None],
+        }
+    }
+}
+
+/// A pipeline, with the names and numbers of the resources that its shader uses in bind group 0.
 pub(crate) struct Compiled<P> {
     pub pipeline: P,
+    pub layout: wgpu::BindGroupLayout,
     pub bindings: Vec<(String, u32)>,
 }
 
@@ -54,13 +81,15 @@ impl<K: Clone + Eq + Hash, V> Cache<K, V> {
 struct Shader {
     module: wgpu::ShaderModule,
     bindings: Vec<(String, u32)>,
+    /// Of the buffers and storage textures among those.
+    entries: Vec<wgpu::BindGroupLayoutEntry>,
     has_fragment: bool,
 }
 
 impl Context {
     pub fn raster(&self, raster: &Raster) -> Arc<Compiled<wgpu::RenderPipeline>> {
         self.pipelines.rasters.get(raster, || {
-            let Shader { module, bindings, has_fragment } = self.shader(&raster.program);
+            let Shader { module, bindings, has_fragment, .. } = self.shader(&raster.program);
             let targets = &raster.targets[..raster.targets.iter().flatten().count()];
             let (module, compilation_options) = (&module, wgpu::PipelineCompilationOptions::default);
             let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -84,22 +113,37 @@ impl Context {
                 multiview_mask: None,
                 cache: None,
             });
-            Compiled { pipeline, bindings }
+            Compiled { layout: pipeline.get_bind_group_layout(0), pipeline, bindings }
         })
     }
 
-    pub fn kernel(&self, program: &Program) -> Arc<Compiled<wgpu::ComputePipeline>> {
+    /// `shared` are the layouts of its bind groups from 1 up, which must be the same each time.
+    pub(super) fn kernel<'a>(
+        &self,
+        program: &Program,
+        shared: impl Iterator<Item = &'a wgpu::BindGroupLayout>,
+    ) -> Arc<Compiled<wgpu::ComputePipeline>> {
         self.pipelines.kernels.get(program, || {
-            let Shader { module, bindings, .. } = self.shader(program);
+            let Shader { module, bindings, entries, .. } = self.shader(program);
+            let shared: Vec<_> = shared.map(Some).collect();
+            // A layout that wgpu derives can share no bind group with another pipeline.
+            let layout = (!shared.is_empty()).then(|| {
+                let own = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
+                self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label: None,
+                    bind_group_layouts: &[&[Some(&self.device.create_bind_group_layout(&own))], &shared[..]].concat(),
+                    immediate_size: 0,
+                })
+            });
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: program.kernel,
-                layout: None,
+                layout: layout.as_ref(),
                 module: &module,
                 entry_point: program.kernel,
                 compilation_options: Default::default(),
                 cache: None,
             });
-            Compiled { pipeline, bindings }
+            Compiled { layout: pipeline.get_bind_group_layout(0), pipeline, bindings }
         })
     }
 
@@ -115,16 +159,48 @@ impl Context {
     fn shader(&self, program: &Program) -> Shader {
         self.created.fetch_add(1, Relaxed);
         let wgsl = program.compose().unwrap_or_else(|error| panic!("tests compose every shader: {program:?}: {error}"));
-        let parsed = wgpu::naga::front::wgsl::parse_str(&wgsl).unwrap_or_default();
-        let named = |(_, global): (_, &wgpu::naga::GlobalVariable)| {
-            Some((global.name.clone()?, global.binding.as_ref()?.binding))
+        let parsed = naga::front::wgsl::parse_str(&wgsl).unwrap_or_default();
+        let own = || {
+            let globals = parsed.global_variables.iter().map(|(_, global)| global);
+            globals.filter_map(|global| Some((global, global.binding.as_ref().filter(|at| at.group == 0)?.binding)))
+        };
+        let entry = |(global, binding): (&naga::GlobalVariable, u32)| {
+            let ty = binding_type(global.space, &parsed.types[global.ty].inner)?;
+            Some(wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None })
         };
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: Some(program.module), source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
         Shader {
             module: self.module(descriptor, program.effects.is_empty()),
-            bindings: parsed.global_variables.iter().filter_map(named).collect(),
-            has_fragment: parsed.entry_points.iter().any(|entry| entry.stage == wgpu::naga::ShaderStage::Fragment),
+            bindings: own().filter_map(|(global, binding)| Some((global.name.clone()?, binding))).collect(),
+            entries: own().filter_map(entry).collect(),
+            has_fragment: parsed.entry_points.iter().any(|entry| entry.stage == naga::ShaderStage::Fragment),
         }
     }
+}
+
+fn binding_type(space: naga::AddressSpace, kind: &naga::TypeInner) -> Option<wgpu::BindingType> {
+    let buffer = |ty: wgpu::BufferBindingType| wgpu::BindingType::Buffer {
+        ty,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    Some(match (space, kind) {
+        (naga::AddressSpace::Uniform, _) => buffer(wgpu::BufferBindingType::Uniform),
+        (naga::AddressSpace::Storage { access }, _) => {
+            buffer(wgpu::BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) })
+        }
+        (_, naga::TypeInner::Image { class: naga::ImageClass::Storage { format, .. }, .. }) => {
+            wgpu::BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: match format {
+                    naga::StorageFormat::Rg32Uint => wgpu::TextureFormat::Rg32Uint,
+                    naga::StorageFormat::Rgba32Uint => wgpu::TextureFormat::Rgba32Uint,
+                    _ => return None,
+                },
+                view_dimension: wgpu::TextureViewDimension::D2,
+            }
+        }
+        _ => return None,
+    })
 }

@@ -67,21 +67,19 @@ impl Context {
 }
 
 /// The size of a dispatch.
+#[derive(Clone)]
 pub(crate) enum Groups {
     Fixed(UVec2),
     /// By an earlier kernel.
-    Counted(wgpu::Buffer),
+    Counted {
+        buffer: wgpu::Buffer,
+        offset: u64,
+    },
 }
 
 impl From<UVec2> for Groups {
     fn from(groups: UVec2) -> Self {
         Self::Fixed(groups)
-    }
-}
-
-impl From<&wgpu::Buffer> for Groups {
-    fn from(buffer: &wgpu::Buffer) -> Self {
-        Self::Counted(buffer.clone())
     }
 }
 
@@ -95,6 +93,8 @@ pub(crate) struct Scratch {
 pub(crate) struct Recorder<'a> {
     pub context: &'a Context,
     scratch: &'a mut Scratch,
+    /// Kernels that follow one another share a pass, since each pass costs the CPU more than a dispatch.
+    computing: Option<(&'static str, wgpu::ComputePass<'static>)>,
     encoder: wgpu::CommandEncoder,
     offered: FxHashMap<&'static str, Resource>,
     uniforms: Vec<u8>,
@@ -111,7 +111,7 @@ impl<'a> Recorder<'a> {
     pub fn new(context: &'a Context, scratch: &'a mut Scratch) -> Self {
         scratch.timer.iter_mut().for_each(Timer::restart);
         let encoder = context.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("inkpass") });
-        Self { context, scratch, encoder, offered: FxHashMap::default(), uniforms: Vec::new() }
+        Self { context, scratch, computing: None, encoder, offered: FxHashMap::default(), uniforms: Vec::new() }
     }
 
     pub fn offer(&mut self, name: &'static str, resource: impl Into<Resource>) {
@@ -161,29 +161,45 @@ impl<'a> Recorder<'a> {
 
     /// Zeroes the first `words` of a buffer, and offers it.
     pub fn offer_zeroed(&mut self, name: &'static str, buffer: &wgpu::Buffer, words: usize) {
+        self.computing = None;
         self.encoder.clear_buffer(buffer, 0, Some(4 * words as u64));
         self.offer(name, buffer);
     }
 
     /// Runs a kernel over `groups` workgroups. Its time counts towards `label`.
     pub fn dispatch(&mut self, label: &'static str, program: &Program, groups: impl Into<Groups>) {
-        let kernel = self.context.kernel(program);
-        let resources = self.bind_by_name(&kernel.pipeline.get_bind_group_layout(0), &kernel.bindings);
-        let timestamp_writes =
-            self.scratch.timer.as_mut().and_then(|timer| timer.next(label)).map(|(query_set, first)| {
-                wgpu::ComputePassTimestampWrites {
-                    query_set,
-                    beginning_of_pass_write_index: Some(first),
-                    end_of_pass_write_index: Some(first + 1),
-                }
-            });
-        let mut pass =
-            self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
+        self.dispatch_with(label, program, &[], groups);
+    }
+
+    /// Likewise, with bind groups from 1 up.
+    pub fn dispatch_with(
+        &mut self,
+        label: &'static str,
+        program: &Program,
+        shared: &[(&wgpu::BindGroupLayout, &wgpu::BindGroup)],
+        groups: impl Into<Groups>,
+    ) {
+        let kernel = self.context.kernel(program, shared.iter().map(|&(layout, _)| layout));
+        let resources = self.bind_by_name(&kernel.layout, &kernel.bindings);
+        self.computing.take_if(|(open, _)| *open != label && self.scratch.timer.is_some());
+        let (_, pass) = self.computing.get_or_insert_with(|| {
+            let timestamp_writes =
+                self.scratch.timer.as_mut().and_then(|timer| timer.next(label)).map(|(query_set, first)| {
+                    wgpu::ComputePassTimestampWrites {
+                        query_set,
+                        beginning_of_pass_write_index: Some(first),
+                        end_of_pass_write_index: Some(first + 1),
+                    }
+                });
+            let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
+            (label, self.encoder.begin_compute_pass(&descriptor).forget_lifetime())
+        });
         pass.set_pipeline(&kernel.pipeline);
         pass.set_bind_group(0, &resources, &[]);
+        shared.iter().zip(1..).for_each(|(&(_, group), index)| pass.set_bind_group(index, group, &[]));
         match groups.into() {
             Groups::Fixed(groups) => pass.dispatch_workgroups(groups.x, groups.y, 1),
-            Groups::Counted(buffer) => pass.dispatch_workgroups_indirect(&buffer, 0),
+            Groups::Counted { buffer, offset } => pass.dispatch_workgroups_indirect(&buffer, offset),
         }
     }
 
@@ -194,6 +210,7 @@ impl<'a> Recorder<'a> {
         colors: &[wgpu::RenderPassColorAttachment<'_>],
         depth: Option<(&wgpu::TextureView, Option<wgpu::LoadOp<f32>>)>,
     ) -> wgpu::RenderPass<'static> {
+        self.computing = None;
         let timestamp_writes =
             self.scratch.timer.as_mut().and_then(|timer| timer.next(label)).map(|(query_set, first)| {
                 wgpu::RenderPassTimestampWrites {
@@ -221,18 +238,19 @@ impl<'a> Recorder<'a> {
         &mut self,
         label: &'static str,
         raster: &Raster,
-        target: wgpu::RenderPassColorAttachment<'_>,
+        colors: &[wgpu::RenderPassColorAttachment<'_>],
         depth: Option<&wgpu::TextureView>,
     ) {
         let compiled = self.context.raster(raster);
-        let resources = self.bind_by_name(&compiled.pipeline.get_bind_group_layout(0), &compiled.bindings);
-        let mut pass = self.render_pass(label, &[target], depth.map(|depth| (depth, Some(wgpu::LoadOp::Clear(0.0)))));
+        let resources = self.bind_by_name(&compiled.layout, &compiled.bindings);
+        let mut pass = self.render_pass(label, colors, depth.map(|depth| (depth, Some(wgpu::LoadOp::Clear(0.0)))));
         pass.set_pipeline(&compiled.pipeline);
         pass.set_bind_group(0, &resources, &[]);
         pass.draw(0..3, 0..1);
     }
 
     pub fn submit(mut self) -> wgpu::SubmissionIndex {
+        self.computing = None;
         for (page, bytes) in self.scratch.uniform_pages.iter().zip(self.uniforms.chunks(UNIFORM_PAGE_BYTES)) {
             self.context.write(page, 0, bytes);
         }

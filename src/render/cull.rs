@@ -7,14 +7,10 @@ use super::{
     Plan,
     resident::{Batch, Item, Resident},
 };
-use crate::{asset::Topology, shader::Features};
+use crate::shader::Features;
 
 /// The most that a level of detail may stray from the full mesh, in the distance between samples.
 const DETAIL_ERROR: f32 = 0.5;
-
-/// A posed piece is sifted if it has this many triangles, and fewer than so many pixels of its box for each.
-const SIFTED_TRIANGLES: u32 = 256;
-const SIFTED_PIXELS: u32 = 64;
 
 /// What a pass sees.
 #[derive(Clone, Copy)]
@@ -33,8 +29,6 @@ pub(super) struct Seen {
     pub level: u8,
     pub mirrored: bool,
     pub wave: u8,
-    /// Whether its triangles are many and small enough to be culled one by one.
-    pub sifted: bool,
     pub triangles: u32,
     /// Of its box's nearest corner; 1 if the box reaches the near plane.
     pub depth: f32,
@@ -85,19 +79,12 @@ pub(super) fn cull(
         let whole = (1.0, [0, 0, frustum.size.x as u16 - 1, frustum.size.y as u16 - 1]);
         let (depth, corners) =
             if exempt || nearest_w <= 0.0 { whole } else { projected.footprint(frustum.size.as_vec2()) };
-        let triangles = shape.levels[level].index_count / 3;
-        let pixels = u32::from(corners[2] - corners[0] + 1) * u32::from(corners[3] - corners[1] + 1);
         Some(Seen {
-            sifted: batch.posed.is_some()
-                && depth < 1.0
-                && triangles >= SIFTED_TRIANGLES
-                && pixels < SIFTED_PIXELS * triangles
-                && shape.topology == Topology::Triangles,
             item,
             level: level as u8,
             mirrored: place.mirrored,
             wave: 0,
-            triangles,
+            triangles: shape.levels[level].index_count / 3,
             depth,
             far_depth: projected.furthest_depth(),
             corners,

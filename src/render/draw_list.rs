@@ -23,8 +23,6 @@ use crate::{
 const LONGEST_RUN: usize = 256;
 /// With fewer triangles in view, occlusion culling costs more than it saves.
 const OCCLUSION_TRIANGLES: u64 = 120_000;
-/// With fewer triangles to sift, none are.
-const SIFTED_AT_LEAST: u64 = 200_000;
 /// The shares of the triangles, nearest first, after which the pre-pass starts a new wave.
 const WAVE_ENDS: [f32; 2] = [0.06, 0.3];
 
@@ -32,7 +30,7 @@ gpu_struct! {
     pub(super) struct Candidate {
         id: u32,
         run_start: u32,
-        ends_run: u32,
+        run_and_end: u32,
         depth: f32,
         corners: [u16; 4],
     }
@@ -43,8 +41,6 @@ pub(super) struct Run {
     pub batch: u32,
     pub level: u8,
     pub mirrored: bool,
-    /// Such a run is of a posed piece, so it has one candidate.
-    pub sifted: bool,
     /// Of its first candidate's far end, so that floors and rooms come after what stands in them.
     far_depth: f32,
     pub first: u32,
@@ -56,6 +52,8 @@ pub(super) struct Run {
 pub(super) struct Span {
     pub runs: Range<usize>,
     pub candidates: Range<u32>,
+    /// Whether the compute rasteriser draws it.
+    pub computed: bool,
 }
 
 #[derive(Default)]
@@ -106,11 +104,6 @@ impl DrawList {
         if list.tests_occlusion {
             assign_waves(&mut solid);
         }
-        // A software rasteriser rejects a triangle as cheaply as a kernel could.
-        limit_sifting(
-            &mut solid,
-            if list.tests_occlusion && !context.is_cpu { context.largest_storage() / 12 } else { 0 },
-        );
         sort_within_batches(&mut solid);
         for wave in 0..=if list.tests_occlusion { WAVE_ENDS.len() as u8 } else { 0 } {
             let span = list.push(resident, solid.iter().filter(|seen| seen.wave == wave));
@@ -170,7 +163,13 @@ impl DrawList {
     /// All the waves together.
     pub fn solid(&self) -> Span {
         let last = &self.waves[self.waves.len() - 1];
-        Span { runs: 0..last.runs.end, candidates: 0..last.candidates.end }
+        Span { runs: 0..last.runs.end, candidates: 0..last.candidates.end, computed: last.computed }
+    }
+
+    /// The same for runs that a depth pass can draw with no change of state.
+    pub fn depth_state(&self, resident: &Resident, run: u32) -> (u32, bool) {
+        let run = &self.runs[run as usize];
+        (resident.batches[run.batch as usize].depth_state, run.mirrored)
     }
 
     fn push_sorted(&mut self, resident: &Resident, mut seen: Vec<Seen>) -> Span {
@@ -180,7 +179,7 @@ impl DrawList {
 
     fn push<'a>(&mut self, resident: &Resident, seen: impl Iterator<Item = &'a Seen>) -> Span {
         let (first_run, first) = (self.runs.len(), self.candidates.len() as u32);
-        for &Seen { item, level, mirrored, sifted, depth, far_depth, corners, .. } in seen {
+        for &Seen { item, level, mirrored, depth, far_depth, corners, .. } in seen {
             let joins = |run: &&mut Run| {
                 (run.batch, run.level, run.mirrored) == (item.batch, level, mirrored)
                     && (run.count as usize) < LONGEST_RUN
@@ -191,34 +190,24 @@ impl DrawList {
                     batch: item.batch,
                     level,
                     mirrored,
-                    sifted,
                     far_depth,
                     first: self.candidates.len() as u32,
                     count: 0,
                 }),
             };
             run.count += 1;
-            self.candidates.push(Candidate { id: item.id, run_start: run.first, ends_run: 0, depth, corners });
+            let (run_start, run_and_end) = (run.first, 2 * (self.runs.len() as u32 - 1));
+            self.candidates.push(Candidate { id: item.id, run_start, run_and_end, depth, corners });
         }
-        for (run, index) in self.runs.iter().zip(1..).skip(first_run) {
-            self.candidates[(run.first + run.count) as usize - 1].ends_run = index;
+        for run in &self.runs[first_run..] {
+            self.candidates[(run.first + run.count) as usize - 1].run_and_end |= 1;
         }
         self.near_first.extend(first_run as u32..self.runs.len() as u32);
         self.near_first[first_run..].sort_by_cached_key(|&run| {
             let Run { batch, mirrored, far_depth, .. } = self.runs[run as usize];
             (resident.batches[batch as usize].depth_state, mirrored, !far_depth.max(0.0).to_bits())
         });
-        Span { runs: first_run..self.runs.len(), candidates: first..self.candidates.len() as u32 }
-    }
-}
-
-/// Sifts nothing where there is too little to gain, and no more triangles than the budget has room for.
-fn limit_sifting(seen: &mut [Seen], budget: u64) {
-    let wanted: u64 = seen.iter().filter(|seen| seen.sifted).map(|seen| u64::from(seen.triangles)).sum();
-    let mut left = if wanted >= SIFTED_AT_LEAST { budget } else { 0 };
-    for seen in seen.iter_mut().filter(|seen| seen.sifted) {
-        seen.sifted = left >= seen.triangles.into();
-        left = left.saturating_sub(seen.triangles.into());
+        Span { runs: first_run..self.runs.len(), candidates: first..self.candidates.len() as u32, computed: false }
     }
 }
 

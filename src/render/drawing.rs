@@ -10,21 +10,17 @@ use wgpu::{
 use super::{
     Plan,
     draw_list::{DrawList, Run, Span},
-    passes::occlusion::{Culling, Gathered},
+    passes::{Solids, compute::Canvas, occlusion::Gathered},
     resident::{Batch, Resident},
 };
 use crate::{
     Style,
     asset::Topology,
-    gpu::{Context, Raster, Recorder, RenderError, gpu_struct},
+    gpu::{Context, Raster, Recorder, RenderError, TextureShape, gpu_struct},
     shader::{Features, Program},
 };
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-
-/// A software rasteriser is handed a span in this many legs, if they are long enough; see `gpu/relay.rs`.
-const LEGS: u64 = 32;
-const LEAST_LEG_INDICES: u64 = 6000;
 
 gpu_struct! {
     struct Projection {
@@ -100,7 +96,7 @@ pub(super) struct Geometry<'a> {
     pub plan: &'a Plan,
     pub style: &'a Style,
     pub list: DrawList,
-    pub culling: &'a mut Culling,
+    pub solids: &'a mut Solids,
     pub draw_calls: AtomicU64,
     pub gathered: Gathered,
 }
@@ -108,7 +104,7 @@ pub(super) struct Geometry<'a> {
 impl<'a> Geometry<'a> {
     pub fn new(
         recorder: &mut Recorder<'_>,
-        culling: &'a mut Culling,
+        solids: &'a mut Solids,
         resident: &'a Resident,
         plan: &'a Plan,
         style: &'a Style,
@@ -116,19 +112,40 @@ impl<'a> Geometry<'a> {
     ) -> Result<Self, RenderError> {
         let limit = recorder.context.limits.max_texture_dimension_2d;
         RenderError::check_limit("offscreen pixels a side", plan.size().max_element().into(), limit.into())?;
-        let gathered = culling.gather(recorder, resident, &mut list)?;
-        Ok(Self { resident, plan, style, list, culling, draw_calls: AtomicU64::new(0), gathered })
+        let gathered = solids.culling.gather(recorder, resident, &mut list)?;
+        solids.scanner.plan(recorder, resident, &list)?;
+        Ok(Self { resident, plan, style, list, solids, draw_calls: AtomicU64::new(0), gathered })
     }
 
-    /// Bind group 0.
+    /// Offers a projection to kernels, and gives bind group 0 for render passes.
     pub fn view_group(&self, recorder: &mut Recorder<'_>, clip_from_view: Mat4, ground_color: Vec4) -> wgpu::BindGroup {
         let hull_width = self.style.line.width.unwrap_or(0.0) / self.plan.full_size.y as f32;
-        let projection =
-            recorder.uniform(&Projection { clip_from_view, ground_color, hull_width, ..Projection::default() });
-        let resources: Vec<_> = recorder.offered("frame").into_iter().chain([projection]).collect();
+        let projection = Projection { clip_from_view, ground_color, hull_width, ..Projection::default() };
+        recorder.offer_uniform("projection", &projection);
+        let resources: Vec<_> = ["frame", "projection"].into_iter().filter_map(|name| recorder.offered(name)).collect();
         recorder.context.bind_group(&self.resident.layouts.view, &resources)
     }
 
+    /// The depth attachment of the view.
+    pub fn depth_target(&self, context: &Context) -> wgpu::TextureView {
+        context.target("depth", TextureShape::attachment(self.plan.size(), DEPTH_FORMAT, self.plan.samples))
+    }
+
+    /// Draws a span with the compute rasteriser.
+    pub fn scan(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        label: &'static str,
+        span: &Span,
+        canvas: Canvas,
+        features: &dyn Fn(&Batch) -> Features,
+    ) -> Result<(), RenderError> {
+        *self.draw_calls.get_mut() +=
+            self.solids.scanner.scan(recorder, label, (self.resident, &self.list), span, canvas, features)?;
+        Ok(())
+    }
+
+    /// Draws a span with the hardware's.
     pub fn draw(
         &self,
         context: &Context,
@@ -143,7 +160,7 @@ impl<'a> Geometry<'a> {
         let batch_of = |run: &Run| &self.resident.batches[run.batch as usize];
         let state = |place: usize| {
             let (run, batch) = (run_at(place), batch_of(run_at(place)));
-            (if by_depth { batch.depth_state } else { batch.state }, run.mirrored, run.sifted && counts == Counts::Seen)
+            (if by_depth { batch.depth_state } else { batch.state }, run.mirrored)
         };
         let (mut first, mut bound, mut draw_calls) = (span.runs.start, None, 0);
         pass.set_vertex_buffer(1, self.gathered.placements.slice(..));
@@ -151,23 +168,14 @@ impl<'a> Geometry<'a> {
             let draw = draw_of(self.resident, run_at(place));
             u64::from(draw.index_count) * u64::from(draw.instance_count)
         };
-        let leg_indices =
-            context.relay.as_ref().map(|_| (span.runs.clone().map(indices).sum::<u64>() / LEGS).max(LEAST_LEG_INDICES));
-        let mut in_leg = 0;
+        let mut legs = context.relay.as_ref().map(|relay| relay.legs(span.runs.clone().map(indices).sum()));
         while first < span.runs.end {
-            if let Some(relay) = context.relay.as_ref().filter(|_| Some(in_leg) >= leg_indices) {
-                relay.hand_over(pass);
-                in_leg = 0;
-            }
-            let mut alike = first..first;
-            while alike.end < span.runs.end
-                && state(alike.end) == state(first)
-                && leg_indices.is_none_or(|most| in_leg < most)
-            {
-                in_leg += leg_indices.map_or(0, |_| indices(alike.end));
-                alike.end += 1;
-            }
-            let (batch, (_, mirrored, sifted)) = (batch_of(run_at(first)), state(first));
+            legs.iter_mut().for_each(|legs| legs.hand_over_if_full(pass));
+            let joins = |&place: &usize| {
+                state(place) == state(first) && legs.as_mut().is_none_or(|legs| legs.take(indices(place)))
+            };
+            let alike = first..first + (first..span.runs.end).take_while(joins).count();
+            let (batch, (_, mirrored)) = (batch_of(run_at(first)), state(first));
             let raster = self.raster(stage, batch, mirrored);
             if bound.as_ref() != Some(&raster) {
                 pass.set_pipeline(&context.raster(bound.insert(raster)).pipeline);
@@ -177,21 +185,15 @@ impl<'a> Geometry<'a> {
                 pass.set_bind_group(2, &self.resident.looks[batch.look].bind_group, &[]);
             }
             pass.set_vertex_buffer(0, batch.vertices.buffer.slice(..));
-            let sifted = self.gathered.sifted.as_ref().filter(|_| sifted);
-            match sifted {
-                Some(sifted) => pass.set_index_buffer(sifted.indices.slice(..), wgpu::IndexFormat::Uint32),
-                None => pass.set_index_buffer(batch.piece.slice.page.buffer.slice(..), wgpu::IndexFormat::Uint16),
-            }
-            let after = |before: usize| (before + alike.start) as u32..(before + alike.end) as u32;
-            let indirect = match (sifted, counts) {
-                (Some(sifted), _) => Some((&sifted.draws, sifted.draws_of(alike.clone()))),
-                (_, Counts::Unhidden) => Some((&self.gathered.indirect_draws, after(0))),
-                (_, Counts::Seen) => Some((&self.gathered.indirect_draws, after(span.runs.end))),
-                _ => None,
+            pass.set_index_buffer(batch.piece.slice.page.buffer.slice(..), wgpu::IndexFormat::Uint16);
+            let indirect = match counts {
+                Counts::Unhidden => Some(alike.start),
+                Counts::Seen => Some(span.runs.end + alike.start),
+                Counts::All | Counts::NearFirst => None,
             };
-            if let Some((buffer, draws)) = &indirect {
-                let offset = u64::from(draws.start) * size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
-                pass.multi_draw_indexed_indirect(buffer, offset, draws.len() as u32);
+            if let Some(first_draw) = indirect {
+                let offset = (first_draw * size_of::<wgpu::util::DrawIndexedIndirectArgs>()) as u64;
+                pass.multi_draw_indexed_indirect(&self.gathered.indirect_draws, offset, alike.len() as u32);
             } else {
                 for draw in alike.clone().map(|place| draw_of(self.resident, run_at(place))) {
                     let instances = draw.first_instance..draw.first_instance + draw.instance_count;

@@ -1,12 +1,12 @@
 //! Chooses the lights that shine, and sends them to the GPU in view space.
 
-use glam::{EulerRot, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use glam::{EulerRot, Mat4, Quat, Vec2, Vec3, Vec4};
+use wgpu::{BufferUsages, TextureFormat};
 
 use super::{Plan, draw_list::Span, resident::Layouts, shadow_fit::ShadowView};
 use crate::{
     LightKind, Scene, asset,
-    gpu::{Context, Recorder, RenderError, Resource, TextureShape, gpu_struct},
+    gpu::{Context, Recorder, RenderError, Resource, gpu_struct},
     limits,
     shader::Features,
 };
@@ -107,7 +107,6 @@ fn in_view(light: &asset::Light, plan: &Plan, exposure: f32) -> Light {
 /// What lighting keeps between frames.
 pub(super) struct LightBuffers {
     lights: wgpu::Buffer,
-    comparison: wgpu::Sampler,
     no_shadows: wgpu::TextureView,
     no_pens: wgpu::TextureView,
 }
@@ -115,28 +114,17 @@ pub(super) struct LightBuffers {
 /// A frame's lighting, ready to bind.
 pub(super) struct Lit {
     pub features: Features,
-    resources: [Resource; 4],
+    resources: [Resource; 3],
     no_pens: Resource,
 }
 
 impl LightBuffers {
     pub fn new(context: &Context) -> Self {
-        let (linear, compare) = (wgpu::FilterMode::Linear, Some(wgpu::CompareFunction::GreaterEqual));
-        let no_shadows = context.texture(
-            "no shadows",
-            &TextureShape::new(UVec2::ONE, TextureFormat::Depth32Float, TextureUsages::RENDER_ATTACHMENT),
-        );
         // It also stands in for the strokes of a frame that has none.
         let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_DST;
         Self {
             lights: context.buffer("lights", limits::LIGHTS * size_of::<Light>() as u64, usage),
-            comparison: context.device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: linear,
-                min_filter: linear,
-                compare,
-                ..Default::default()
-            }),
-            no_shadows: no_shadows.create_view(&Default::default()),
+            no_shadows: context.placeholder(TextureFormat::R32Float),
             no_pens: context.placeholder(TextureFormat::Rgba32Uint),
         }
     }
@@ -178,12 +166,7 @@ impl LightBuffers {
             features: Features::MANY_LIGHTS.when(many)
                 | Features::AMBIENT.when(sky + ground != Vec3::ZERO)
                 | Features::SHADOWS.when(maps.is_some()),
-            resources: [
-                recorder.uniform(&lighting),
-                (&layers).into(),
-                (&self.comparison).into(),
-                (&self.lights).into(),
-            ],
+            resources: [recorder.uniform(&lighting), (&layers).into(), (&self.lights).into()],
             no_pens: (&self.no_pens).into(),
         }
     }
@@ -192,7 +175,7 @@ impl LightBuffers {
 impl Lit {
     /// With the edge pass's results, if that has run.
     pub fn bind_group(&self, recorder: &Recorder<'_>, layouts: &Layouts) -> wgpu::BindGroup {
-        let strokes = recorder.offered("strokes").unwrap_or_else(|| self.resources[3].clone());
+        let strokes = recorder.offered("strokes").unwrap_or_else(|| self.resources[2].clone());
         let [pens, flooded] =
             ["pens", "flooded"].map(|name| recorder.offered(name).unwrap_or_else(|| self.no_pens.clone()));
         recorder.context.bind_group(&layouts.lighting, &[&self.resources[..], &[strokes, pens, flooded]].concat())

@@ -16,7 +16,7 @@ mod view;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use pick::Pick;
-pub use view::{Aa, Alpha, Pass, Target, Tile, View};
+pub use view::{Aa, Alpha, Pass, Rasterizer, Target, Tile, View};
 
 pub(crate) use plan::Plan;
 
@@ -26,14 +26,14 @@ use crate::{
     shader::Features,
 };
 use drawing::Geometry;
-use passes::{Passes, blended, cel, compose, edges::Inks, ground::Ground, prepass, shadow};
+use passes::{Passes, blended, cel, compose, compute, edges::Inks, ground::Ground, prepass, shadow};
 use resident::Resident;
 
 /// What the last frame cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStats {
-    /// Draw calls of geometry, over all passes. A multi-draw counts once.
+    /// Draw calls of geometry, over all passes. A multi-draw counts once, as does a dispatch that stands for one.
     pub draw_calls: u64,
     /// Triangles in view at their levels of detail, before occlusion culling.
     pub triangles: u64,
@@ -67,6 +67,7 @@ pub struct Renderer {
     resident: Resident,
     passes: Passes,
     stats: FrameStats,
+    rasterizer: Rasterizer,
 }
 
 impl Renderer {
@@ -79,6 +80,7 @@ impl Renderer {
             resident: Resident::new(&context),
             passes: Passes::new(&context),
             stats: FrameStats::default(),
+            rasterizer: Rasterizer::Auto,
             context,
         }
     }
@@ -100,6 +102,11 @@ impl Renderer {
         self.stats
     }
 
+    /// Chooses what draws solid triangles, to compare the two on your GPU.
+    pub fn set_rasterizer(&mut self, rasterizer: Rasterizer) {
+        self.rasterizer = rasterizer;
+    }
+
     /// Turns timing of each pass on or off. It needs a device with `TIMESTAMP_QUERY`.
     pub fn set_timing(&mut self, wanted: bool) {
         self.scratch.set_timing(&self.context, wanted);
@@ -116,7 +123,8 @@ impl Renderer {
         plan: Plan,
         target: &Target<'_>,
     ) -> Result<wgpu::SubmissionIndex, RenderError> {
-        let Self { context, scratch, resident, passes, stats } = self;
+        let Self { context, scratch, resident, passes, stats, rasterizer } = self;
+        let plan = Plan { rasterizer: *rasterizer, ..plan };
         let outcome = context.guarded(|| {
             let mut recorder = Recorder::new(context, scratch);
             *stats = Self::draw(&mut recorder, resident, passes, scene, plan, target)?;
@@ -152,17 +160,19 @@ impl Renderer {
         if plan.pass != Pass::Overlay && !resident.items.is_empty() {
             let lights = lights::Lights::new(scene, &plan)?;
             let ground = Ground::new(scene, &plan);
-            let list =
+            let mut list =
                 draw_list::DrawList::new(recorder.context, resident, &plan, scene.style(), &lights, ground.as_ref());
+            compute::choice::choose(recorder.context, resident, &mut plan, &mut list);
+            recorder.offer_uniform("frame", &plan.frame());
             passes.deform.run(recorder, resident, &list)?;
-            let mut geometry = Geometry::new(recorder, &mut passes.culling, resident, &plan, scene.style(), list)?;
+            let mut geometry = Geometry::new(recorder, &mut passes.solids, resident, &plan, scene.style(), list)?;
 
-            let shadow_maps = shadow::run(recorder, &geometry);
-            let depth = prepass::run(recorder, &mut geometry)?;
+            let shadow_maps = shadow::run(recorder, &mut geometry)?;
+            prepass::run(recorder, &mut geometry)?;
             let lit = passes.lighting.upload(recorder, &lights, &geometry.list.shadows, shadow_maps);
-            layers |= cel::run(recorder, &geometry, &depth, &lit, ground.as_ref(), inks.are_drawn());
+            layers |= cel::run(recorder, &mut geometry, &lit, ground.as_ref(), inks.are_drawn())?;
             layers |= passes.edges.run(recorder, &plan, &inks)?;
-            layers |= blended::run(recorder, &geometry, &depth, &lit, layers);
+            layers |= blended::run(recorder, &geometry, &lit, layers);
             layers |= compose::data_layer(&plan, target);
             (stats.draw_calls, stats.triangles) = (geometry.draw_calls.into_inner(), geometry.list.triangles);
         }

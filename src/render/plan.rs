@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-use super::{Aa, Pass, View};
+use super::{Aa, Pass, Rasterizer, View};
 use crate::{
     Camera, Lens, Region, Style,
     gpu::{RenderError, gpu_struct},
@@ -31,7 +31,8 @@ gpu_struct! {
         pixels_per_scaled: f32,
         part_mask: u32,
         id_mask: u32,
-        _padding: [u32; 3],
+        triangle_bits: u32,
+        _padding: [u32; 2],
     }
 }
 
@@ -52,6 +53,9 @@ pub(crate) struct Plan {
     pub picking: bool,
     /// The scene's placed primitives, once it is known.
     pub parts: u32,
+    pub rasterizer: Rasterizer,
+    /// If the compute rasteriser draws the view, the bits that number a draw's triangles.
+    pub triangle_bits: Option<u32>,
 }
 
 impl Plan {
@@ -83,6 +87,8 @@ impl Plan {
             enlargement: if style.pixel.enabled { (full_size.y / style.pixel.rows).max(1) } else { 1 },
             picking: false,
             parts: 0,
+            rasterizer: Rasterizer::Auto,
+            triangle_bits: None,
         };
         plan.set_guard(0.0);
         Ok(plan)
@@ -174,9 +180,15 @@ impl Plan {
         self.parts > 0xffff || self.pass == Pass::Normal
     }
 
+    pub fn is_computed(&self) -> bool {
+        self.triangle_bits.is_some()
+    }
+
     /// The features of a shader that reads the pre-pass.
     pub fn gbuffer(&self) -> Features {
-        self.msaa() | Features::WIDE_SURFACES.when(self.has_wide_surfaces())
+        self.msaa()
+            | Features::WIDE_SURFACES.when(self.has_wide_surfaces())
+            | Features::COMPUTED.when(self.is_computed())
     }
 
     pub(super) fn frame(&self) -> Frame {
@@ -205,6 +217,7 @@ impl Plan {
             pixels_per_scaled: self.pixels_per_scaled(),
             part_mask: (self.parts + 1).next_power_of_two() - 1,
             id_mask: if self.has_wide_surfaces() { (1 << 21) - 1 } else { 0xffff },
+            triangle_bits: self.triangle_bits.unwrap_or(0),
             ..Frame::default()
         }
     }

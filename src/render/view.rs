@@ -60,6 +60,20 @@ pub enum Aa {
     High,
 }
 
+/// What turns solid triangles into samples. Both give the same picture, but for rounding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rasterizer {
+    /// Whichever should be faster for each frame.
+    #[default]
+    Auto,
+    /// The GPU's own.
+    Hardware,
+    /// Compute shaders, which are faster for small triangles. Hardware still draws a frame that has
+    /// points or lines or outgrows a storage buffer, and every frame on a device without 64-bit atomics.
+    Compute,
+}
+
 macro_rules! named_by_serde {
     ($($name:ident)*) => {$(
         impl fmt::Display for $name {
@@ -78,7 +92,7 @@ macro_rules! named_by_serde {
     )*};
 }
 
-named_by_serde!(Pass Aa);
+named_by_serde!(Pass Aa Rasterizer);
 
 /// One way of looking at a [`Scene`](crate::Scene).
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -21,11 +21,12 @@ macro_rules! modules {
 
 /// Each is imported as `package::NAME`, whatever its folder.
 const MODULES: &[(&str, &str)] = modules! {
-    "": deform gather sift shadow prepass occlusion ground cel overlay compose nodes;
+    "": deform gather shadow prepass occlusion ground cel overlay compose nodes;
+    "compute/": triangles scan fragments sort shade handover;
     "edges/": inking find trace stroke flood;
     "effects/": dissolve flash outline rain water;
-    "shared/": color frame gbuffer geometry lights look material mtoon noise octahedral parameters parts sprite
-        strokes survivors toon;
+    "shared/": color frame gbuffer geometry lights look material mtoon noise octahedral parameters parts slopes
+        sprite strokes survivors tally toon;
 };
 
 /// One variant of one shader.

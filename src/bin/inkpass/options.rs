@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use inkpass::{
-    Aa, Clip, Color, Instance, LoadOptions, Model, Pass, Preset, Shot, Stage, Style, UnknownName, glam::UVec2, limits,
+    Aa, Clip, Color, Instance, LoadOptions, Model, Pass, Preset, Rasterizer, Shot, Stage, Style, UnknownName,
+    glam::UVec2, limits,
 };
 
 use crate::report::{self, Outcome};
@@ -29,6 +30,9 @@ pub struct Shared {
     /// One sample a pixel; four; or thirty-six, for print
     #[arg(long, default_value = "standard", value_parser = named(&[Aa::None, Aa::Standard, Aa::High]))]
     pub aa: Aa,
+    /// What draws solid triangles; `auto` takes the faster for each frame
+    #[arg(long, default_value = "auto", value_parser = named(&[Rasterizer::Auto, Rasterizer::Hardware, Rasterizer::Compute]))]
+    pub rasterizer: Rasterizer,
     /// `transparent` or #rrggbb
     #[arg(long, value_name = "COLOR")]
     background: Option<Color>,

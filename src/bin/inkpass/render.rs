@@ -112,6 +112,7 @@ impl Args {
     }
 
     fn render(&self, headless: &mut Headless, stage: &mut Stage, file: Option<&Path>) -> Outcome {
+        headless.renderer().set_rasterizer(self.shared.rasterizer);
         let (size, aa, outputs) = (self.shared.size_for(stage), self.shared.aa, self.outputs(file));
         let inputs = [self.shared.inputs(stage), self.files.clone()].concat();
         outputs.iter().try_for_each(|(_, path)| check_output(path, &inputs))?;

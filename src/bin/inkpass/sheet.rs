@@ -73,8 +73,10 @@ pub fn run(args: &Args) -> Outcome {
         passes: args.pass.clone(),
         aa: args.shared.aa,
     };
+    let mut headless = headless?;
+    headless.renderer().set_rasterizer(args.shared.rasterizer);
     let sheet =
-        headless?.render_sheet(&mut stage, &options, report::progress("cells")).map_err(|error| in_file(&error))?;
+        headless.render_sheet(&mut stage, &options, report::progress("cells")).map_err(|error| in_file(&error))?;
     sheet.images.iter().zip(&images).try_for_each(|(image, path)| image.save(path))?;
     Ok(sheet.save_index(index, &args.output.file_name().unwrap_or_default().to_string_lossy())?)
 }

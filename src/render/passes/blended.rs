@@ -5,12 +5,13 @@ use wgpu::{BlendState, ColorTargetState, TextureFormat};
 
 use super::{CLEAR, ColorLayer, cel::lit_features};
 use crate::{
-    gpu::Recorder,
+    gpu::{Raster, Recorder},
     render::{
-        drawing::{Counts, Geometry, Stage},
+        Plan,
+        drawing::{Counts, DEPTH_FORMAT, Geometry, Stage},
         lights::Lit,
     },
-    shader::Features,
+    shader::{Features, Program},
 };
 
 const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -19,12 +20,15 @@ const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 pub(in crate::render) fn run(
     recorder: &mut Recorder<'_>,
     geometry: &Geometry<'_>,
-    depth: &wgpu::TextureView,
     lit: &Lit,
     layers: Features,
 ) -> Features {
     if geometry.list.blended.runs.is_empty() {
         return Features::empty();
+    }
+    let depth = &geometry.depth_target(recorder.context);
+    if geometry.plan.is_computed() {
+        hand_over_depth(recorder, geometry.plan, depth);
     }
     let layer = ColorLayer::new(recorder.context, geometry.plan, ["blended", "blended samples"], FORMAT);
     recorder.offer("blended", &layer.resolved);
@@ -49,4 +53,11 @@ pub(in crate::render) fn run(
     pass.set_bind_group(3, &lighting, &[]);
     geometry.draw(recorder.context, &mut pass, &stage, &geometry.list.blended, Counts::All);
     Features::BLEND_LAYER
+}
+
+/// Copies the compute rasteriser's depths into an attachment.
+fn hand_over_depth(recorder: &mut Recorder<'_>, plan: &Plan, depth: &wgpu::TextureView) {
+    let program = Program::raster("handover", plan.gbuffer());
+    let raster = Raster { samples: plan.samples, ..Raster::full_screen(program, None, Some(DEPTH_FORMAT)) };
+    recorder.full_screen("blended", &raster, &[], Some(depth));
 }

@@ -49,7 +49,7 @@ pub(in crate::render) fn run(
     let reads_samples =
         layers.intersects(Features::SHOW_NORMAL | Features::SHOW_ID | Features::SHOW_PART | Features::WRITE_DEPTH);
     let features = layers
-        | plan.gbuffer().when(reads_samples)
+        | plan.gbuffer().when(reads_samples || plan.is_computed())
         | Features::SUPERSAMPLED.when(plan.supersampling > 1)
         | Features::ENLARGED.when(plan.enlargement > 1)
         | Features::SHOW_DATA.when(is_data)
@@ -70,29 +70,12 @@ pub(in crate::render) fn run(
     recorder.offer_uniform("composition", &composition);
 
     let over = target.alpha == Alpha::Over;
-    let raster = Raster {
-        program: Program::raster("compose", features),
-        layout: None,
-        vertex_buffers: &[],
-        primitive: Default::default(),
-        depth: target.depth.map(|depth| wgpu::DepthStencilState {
-            format: depth.texture().format(),
-            depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::Always),
-            stencil: Default::default(),
-            bias: Default::default(),
-        }),
-        samples: 1,
-        targets: [
-            Some(ColorTargetState {
-                blend: over.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                ..target.format.into()
-            }),
-            None,
-        ],
-    };
+    let color =
+        ColorTargetState { blend: over.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..target.format.into() };
+    let depth_format = target.depth.map(|depth| depth.texture().format());
+    let raster = Raster::full_screen(Program::raster("compose", features), Some(color), depth_format);
     // Every pixel is written, so a clear would be wasted.
-    recorder.full_screen("compose", &raster, attach(target.view, LoadOp::Load), target.depth);
+    recorder.full_screen("compose", &raster, &[attach(target.view, LoadOp::Load)], target.depth);
 }
 
 /// The nearest and furthest that the scene's box lies along the line of sight.

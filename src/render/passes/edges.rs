@@ -5,7 +5,7 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use crate::{
     Color, Style,
-    gpu::{Mirror, Recorder, RenderError, Stretchy, TextureShape, gpu_struct},
+    gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, TextureShape, gpu_struct},
     render::{
         Plan,
         resident::{GpuLook, Resident},
@@ -142,7 +142,7 @@ pub(in crate::render) struct Edges {
     crossings: Stretchy,
     strokes: Stretchy,
     crowding: Stretchy,
-    over_suspects: Stretchy,
+    tally: Tally,
 }
 
 impl Edges {
@@ -155,7 +155,7 @@ impl Edges {
             crossings,
             strokes,
             crowding,
-            over_suspects: Stretchy::new("workgroups", BufferUsages::INDIRECT),
+            tally: Tally::new(),
         }
     }
 
@@ -174,11 +174,10 @@ impl Edges {
         for [written, read] in [["pens_out", "pens"], ["pen_shapes_out", "pen_shapes"]] {
             recorder.offer_layer(written, read, TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
         }
-        let over_suspects = self.over_suspects.reserve::<u32>(context, 3)?;
-        recorder.offer_zeroed("over_suspects", &over_suspects, 3);
+        let over_suspects = self.tally.offer(recorder)?;
         recorder.offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, ..inks.inking });
         recorder.offer("nibs", &self.nibs.upload(context, inks.nibs.clone())?);
-        recorder.offer_zeroed("suspects", &self.suspects.reserve::<u32>(context, pixels + 1)?, 1);
+        recorder.offer("suspects", &self.suspects.reserve::<u32>(context, pixels)?);
         recorder.offer_zeroed("crossings", &self.crossings.reserve::<u32>(context, pixels)?, pixels);
         let crowding = self.crowding.reserve::<u32>(context, cell_words)?;
         recorder.offer_zeroed("crowding", &crowding, cell_words);
@@ -197,13 +196,13 @@ impl Edges {
         recorder.dispatch(
             "edges: trace",
             &kernel("trace", "trace", Features::THINNING | Features::SIDED | Features::CRISP | Features::FOG),
-            &over_suspects,
+            over_suspects.clone(),
         );
         if inks.features.contains(Features::CRISP) {
             return Ok(Features::LINES);
         }
         if !inks.features.contains(Features::FLOOD) {
-            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), &over_suspects);
+            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
             return Ok(Features::LINES);
         }
 
@@ -211,7 +210,7 @@ impl Edges {
         let over_pixels = (plan.size() + 7) / 8;
         recorder.offer("seeds_out", &floods[0]);
         recorder.dispatch("edges: flood", &kernel("flood", "drain", Features::empty()), over_pixels);
-        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), &over_suspects);
+        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
         let reach = (inks.reach_pixels()
             - 2.0 * inks.inking.cell_size as f32 * f32::from(inks.features.contains(Features::THINNING))
             - 4.0) as u32;

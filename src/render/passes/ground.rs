@@ -5,7 +5,12 @@ use glam::{Mat4, Vec3, Vec4};
 use crate::{
     Color, Scene,
     color::{linear_from_srgb, srgb_from_linear},
-    render::{Pass, Plan},
+    gpu::Context,
+    render::{
+        Pass, Plan,
+        drawing::{Counts, Geometry, Stage, shape_features},
+    },
+    shader::Features,
 };
 
 pub(in crate::render) struct Ground {
@@ -29,6 +34,21 @@ impl Ground {
             clip_from_view: no_depth * plan.clip_from_view() * rotation * flatten * rotation.transpose(),
             color: color(scene.background, scene.style().shadow.ground_color.linear_rgb()),
         })
+    }
+
+    /// Draws it in the cel pass, whose stage it is given.
+    pub(super) fn draw(context: &Context, pass: &mut wgpu::RenderPass<'_>, geometry: &Geometry<'_>, cel: &Stage<'_>) {
+        let [color, ink] = cel.targets.clone();
+        let stage = Stage {
+            module: "ground",
+            features: &|batch| shape_features(batch, geometry.plan.msaa()) | (batch.features & Features::SCREENTONE),
+            groups: 3,
+            compare: wgpu::CompareFunction::Always,
+            culls_faces: false,
+            targets: [color, ink.map(|ink| wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..ink })],
+            ..*cel
+        };
+        geometry.draw(context, pass, &stage, &geometry.list.ground, Counts::All);
     }
 }
 

@@ -3,13 +3,13 @@
 pub mod blended;
 pub mod cel;
 pub mod compose;
+pub mod compute;
 pub mod deform;
 pub mod edges;
 pub mod ground;
 pub mod occlusion;
 pub mod prepass;
 pub mod shadow;
-pub mod sift;
 
 use glam::UVec2;
 
@@ -19,17 +19,28 @@ use crate::gpu::Context;
 /// What the passes keep between frames.
 pub(super) struct Passes {
     pub deform: deform::Deform,
-    pub culling: occlusion::Culling,
+    pub solids: Solids,
     pub lighting: LightBuffers,
     pub edges: edges::Edges,
     pub overlay: OverlayPass,
+}
+
+/// What the passes that draw solid triangles keep.
+pub(super) struct Solids {
+    pub culling: occlusion::Culling,
+    pub scanner: compute::scan::Scanner,
+    pub shader: compute::shade::Shader,
 }
 
 impl Passes {
     pub fn new(context: &Context) -> Self {
         Self {
             deform: deform::Deform::new(),
-            culling: occlusion::Culling::new(),
+            solids: Solids {
+                culling: occlusion::Culling::new(),
+                scanner: compute::scan::Scanner::new(),
+                shader: compute::shade::Shader::new(),
+            },
             lighting: LightBuffers::new(context),
             edges: edges::Edges::new(),
             overlay: OverlayPass::new(context),

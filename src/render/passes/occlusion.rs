@@ -5,10 +5,7 @@ use std::ops::Range;
 use glam::UVec2;
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
-use super::{
-    over_blocks,
-    sift::{Sifted, Sifting},
-};
+use super::over_blocks;
 use crate::{
     gpu::{Mirror, Recorder, RenderError, Stretchy, gpu_struct},
     render::{
@@ -35,19 +32,18 @@ gpu_struct! {
 pub(in crate::render) struct Culling {
     candidates: Mirror<Candidate>,
     indirect_draws: Mirror<DrawIndexedIndirectArgs>,
+    /// For the compute rasteriser: one for each run, in their order.
+    scanned_draws: Mirror<DrawIndexedIndirectArgs>,
     draw_orders: [Mirror<u32>; 2],
     placements: Stretchy,
     survivors: Stretchy,
     pyramid: Stretchy,
     seen: Stretchy,
-    sifting: Sifting,
 }
 
 pub(in crate::render) struct Gathered {
     pub placements: wgpu::Buffer,
     pub indirect_draws: wgpu::Buffer,
-    /// Once the pre-pass has been tested.
-    pub sifted: Option<Sifted>,
 }
 
 impl Culling {
@@ -55,12 +51,12 @@ impl Culling {
         Self {
             candidates: Mirror::new("pieces in view", BufferUsages::empty()),
             indirect_draws: Mirror::new("draws", BufferUsages::INDIRECT),
+            scanned_draws: Mirror::new("draws", BufferUsages::empty()),
             draw_orders: ["draws"; 2].map(|label| Mirror::new(label, BufferUsages::empty())),
             placements: Stretchy::new("pieces in view", BufferUsages::VERTEX),
             survivors: Stretchy::new("words of culling bits", BufferUsages::empty()),
             pyramid: Stretchy::new("cells of depth", BufferUsages::empty()),
             seen: Stretchy::new("words of seen ids", BufferUsages::empty()),
-            sifting: Sifting::new(),
         }
     }
 
@@ -73,13 +69,12 @@ impl Culling {
     ) -> Result<Gathered, RenderError> {
         let (context, count, solid) = (recorder.context, list.candidates.len(), list.solid());
         // The pre-pass's draws, then the cel pass's.
-        let tested = if list.tests_occlusion { solid.runs } else { 0..0 };
+        let tested = if list.tests_occlusion && !solid.computed { solid.runs } else { 0..0 };
         let draws = list.near_first[tested.clone()].iter().map(|&run| run as usize).chain(tested.clone());
         let mut slots = vec![0; tested.len()];
         list.near_first[tested].iter().zip(0..).for_each(|(&run, slot)| slots[run as usize] = slot);
         recorder.offer("draw_of_run", &self.draw_orders[0].upload(context, slots)?);
         let gathered = Gathered {
-            sifted: None,
             placements: self.placements.reserve::<[u8; 64]>(context, count)?,
             indirect_draws: self
                 .indirect_draws
@@ -89,8 +84,15 @@ impl Culling {
         recorder.offer("placements", &gathered.placements);
         recorder.offer("placed", &gathered.placements);
         recorder.offer("indirect_draws", &gathered.indirect_draws);
+        let scans = solid.computed || list.shadows.iter().any(|(_, span)| span.computed);
+        if scans {
+            let draws = list.runs.iter().map(|run| draw_of(resident, run)).collect();
+            let draws = self.scanned_draws.upload(context, draws)?;
+            recorder.offer("draws", &draws);
+            recorder.offer("scanned_draws", &draws);
+        }
 
-        let program = Program::kernel("gather", "gather", Features::empty());
+        let program = Program::kernel("gather", "gather", Features::COMPUTED.when(scans));
         if list.tests_occlusion {
             // One set of bits for the pre-pass, and one for the cel pass.
             let words = 2 * bit_words(list) as usize;
@@ -117,18 +119,12 @@ impl Culling {
             &Program::kernel("occlusion", "reduce", plan.gbuffer()),
             over_blocks(plan, UVec2::splat(4)),
         );
-        filter(recorder, "test_depth", wave, 0);
+        filter(recorder, plan, "test_depth", wave, 0);
         Ok(())
     }
 
-    /// Keeps the solid candidates whose ids the finished pre-pass shows, and sifts their triangles.
-    pub fn keep_seen(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        resident: &Resident,
-        plan: &Plan,
-        list: &DrawList,
-    ) -> Result<Sifted, RenderError> {
+    /// Keeps the solid candidates whose ids the finished pre-pass shows.
+    pub fn keep_seen(&mut self, recorder: &mut Recorder<'_>, plan: &Plan, list: &DrawList) -> Result<(), RenderError> {
         let runs = list.solid().runs.len() as u32;
         recorder.offer("draw_of_run", &self.draw_orders[1].upload(recorder.context, (runs..2 * runs).collect())?);
         recorder.offer_zeroed("seen", &self.seen.reserve::<u32>(recorder.context, SEEN_WORDS)?, SEEN_WORDS);
@@ -137,30 +133,27 @@ impl Culling {
             &Program::kernel("occlusion", "mark_seen", plan.gbuffer()),
             over_blocks(plan, UVec2::splat(4)),
         );
-        filter(recorder, "test_seen", list.solid().candidates, bit_words(list));
-        self.sifting.run(recorder, resident, plan, list)
+        filter(recorder, plan, "test_seen", list.solid().candidates, bit_words(list));
+        Ok(())
     }
 }
 
 /// The words of the pre-pass's bits, after which the cel pass's begin.
-pub(super) fn bit_words(list: &DrawList) -> u32 {
+fn bit_words(list: &DrawList) -> u32 {
     list.solid().candidates.end / 32 + 1
 }
 
-fn filter(recorder: &mut Recorder<'_>, test: &'static str, candidates: Range<u32>, bits: u32) {
+fn filter(recorder: &mut Recorder<'_>, plan: &Plan, test: &'static str, candidates: Range<u32>, bits: u32) {
     over_candidates(recorder, &Program::kernel("occlusion", test, Features::empty()), candidates.clone(), bits);
-    over_candidates(recorder, &Program::kernel("gather", "gather", Features::FILTERED), candidates, bits);
-}
-
-pub(super) fn offer_batch(recorder: &mut Recorder<'_>, range: Range<u32>, bits: u32) {
-    recorder.offer_uniform("batch", &Batch { first: range.start, end: range.end, bits });
+    let features = Features::FILTERED | Features::COMPUTED.when(plan.is_computed());
+    over_candidates(recorder, &Program::kernel("gather", "gather", features), candidates, bits);
 }
 
 fn over_candidates(recorder: &mut Recorder<'_>, program: &Program, candidates: Range<u32>, bits: u32) {
     const PER_DISPATCH: u32 = 64 * 65_535;
     for first in candidates.clone().step_by(PER_DISPATCH as usize) {
         let end = candidates.end.min(first + PER_DISPATCH);
-        offer_batch(recorder, first..end, bits);
+        recorder.offer_uniform("batch", &Batch { first, end, bits });
         recorder.dispatch("cull", program, UVec2::new((end - first).div_ceil(64), 1));
     }
 }

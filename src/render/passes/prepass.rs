@@ -3,32 +3,69 @@
 use glam::Vec4;
 use wgpu::{LoadOp, TextureFormat};
 
-use super::attach;
+use super::{attach, compute::Canvas};
 use crate::{
     gpu::{Recorder, RenderError, TextureShape},
-    render::drawing::{Counts, DEPTH_FORMAT, Geometry, Stage, shape_features},
+    render::{
+        Plan,
+        draw_list::Span,
+        drawing::{Counts, Geometry, Stage, shape_features},
+        resident::Batch,
+    },
     shader::Features,
 };
 
-/// Gives the depth target.
-pub(in crate::render) fn run(
+pub(in crate::render) fn run(recorder: &mut Recorder<'_>, geometry: &mut Geometry<'_>) -> Result<(), RenderError> {
+    let plan = geometry.plan;
+    let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
+    if plan.is_computed() {
+        let count = (plan.size().element_product() * plan.samples) as usize;
+        let samples = geometry.solids.scanner.samples.reserve::<u64>(recorder.context, count)?;
+        recorder.offer_zeroed("nearest", &samples, 2 * count);
+        recorder.offer("scanned", &samples);
+    }
+    for (index, wave) in geometry.list.waves.clone().iter().enumerate() {
+        if index > 0 {
+            if wave.runs.is_empty() {
+                continue;
+            }
+            geometry.solids.culling.keep_unhidden(recorder, plan, wave.candidates.clone())?;
+        }
+        if wave.computed {
+            let features = |batch: &Batch| features(plan, batch) | plan.msaa();
+            geometry.scan(recorder, "pre-pass", wave, Canvas::whole(plan.size()), &features)?;
+        } else {
+            draw(recorder, geometry, &projection, wave, index == 0);
+        }
+    }
+    if geometry.list.tests_occlusion && plan.has_cel_pass() && !plan.is_computed() {
+        geometry.solids.culling.keep_seen(recorder, plan, &geometry.list)?;
+    }
+    Ok(())
+}
+
+fn features(plan: &Plan, batch: &Batch) -> Features {
+    shape_features(batch, plan.msaa() | Features::DATA_PASS.when(plan.is_data_pass())) | Features::IDS
+}
+
+fn draw(
     recorder: &mut Recorder<'_>,
-    geometry: &mut Geometry<'_>,
-) -> Result<wgpu::TextureView, RenderError> {
+    geometry: &Geometry<'_>,
+    projection: &wgpu::BindGroup,
+    wave: &Span,
+    is_first: bool,
+) {
     let (context, plan) = (recorder.context, geometry.plan);
     // No 32-bit integer format is sure to multisample.
     let format = if plan.has_wide_surfaces() { TextureFormat::Rgba16Uint } else { TextureFormat::Rg16Uint };
-    let depth = context.target("depth", TextureShape::attachment(plan.size(), DEPTH_FORMAT, plan.samples));
+    let depth = geometry.depth_target(context);
     let surfaces = context.target("surfaces", TextureShape::attachment(plan.size(), format, plan.samples));
     recorder.offer("depths", &depth);
     recorder.offer("surfaces", &surfaces);
-
-    let sampling = plan.msaa() | Features::DATA_PASS.when(plan.is_data_pass());
     let stage = Stage {
         module: "prepass",
         features: &|batch| {
-            shape_features(batch, sampling)
-                | Features::IDS
+            features(plan, batch)
                 | (plan.gbuffer() - Features::MSAA)
                 | (batch.features & (Features::NORMALS | Features::FLAT))
         },
@@ -39,23 +76,10 @@ pub(in crate::render) fn run(
         samples: plan.samples,
         targets: [Some(format.into()), None],
     };
-    let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
-    for (index, wave) in
-        geometry.list.waves.clone().iter().enumerate().filter(|(index, wave)| *index == 0 || !wave.runs.is_empty())
-    {
-        if index > 0 {
-            geometry.culling.keep_unhidden(recorder, plan, wave.candidates.clone())?;
-        }
-        // Depth alone marks the background, so surfaces need no clearing.
-        let depth_load = if index == 0 { LoadOp::Clear(0.0) } else { LoadOp::Load };
-        let mut pass =
-            recorder.render_pass("pre-pass", &[attach(&surfaces, LoadOp::Load)], Some((&depth, Some(depth_load))));
-        pass.set_bind_group(0, &projection, &[]);
-        geometry.draw(context, &mut pass, &stage, wave, if index > 0 { Counts::Unhidden } else { Counts::NearFirst });
-    }
-    if geometry.list.tests_occlusion && plan.has_cel_pass() {
-        geometry.gathered.sifted =
-            Some(geometry.culling.keep_seen(recorder, geometry.resident, plan, &geometry.list)?);
-    }
-    Ok(depth)
+    // Depth alone marks the background, so surfaces need no clearing.
+    let depth_load = if is_first { LoadOp::Clear(0.0) } else { LoadOp::Load };
+    let mut pass =
+        recorder.render_pass("pre-pass", &[attach(&surfaces, LoadOp::Load)], Some((&depth, Some(depth_load))));
+    pass.set_bind_group(0, projection, &[]);
+    geometry.draw(context, &mut pass, &stage, wave, if is_first { Counts::NearFirst } else { Counts::Unhidden });
 }

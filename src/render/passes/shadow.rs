@@ -2,27 +2,41 @@
 
 use glam::{UVec2, Vec4};
 
+use super::compute::Canvas;
 use crate::{
-    gpu::{Recorder, TextureShape},
-    render::drawing::{Counts, DEPTH_FORMAT, Geometry, Stage, shape_features},
-    shader::Features,
+    gpu::{Recorder, RenderError, TextureShape},
+    render::{
+        drawing::{Counts, DEPTH_FORMAT, Geometry, Stage, shape_features},
+        resident::Batch,
+    },
+    shader::{Features, Program},
 };
 
-pub(in crate::render) fn run(recorder: &mut Recorder<'_>, geometry: &Geometry<'_>) -> Option<wgpu::TextureView> {
-    let layers = Some(geometry.list.shadows.len() as u32).filter(|&layers| layers > 0)?;
-    let shape = TextureShape {
-        layers,
-        ..TextureShape::attachment(UVec2::splat(geometry.style.shadow.resolution), DEPTH_FORMAT, 1)
+/// The texels that a workgroup of `store_shadow_map` takes.
+const STORED_BLOCK: UVec2 = UVec2::new(64, 8);
+
+pub(in crate::render) fn run(
+    recorder: &mut Recorder<'_>,
+    geometry: &mut Geometry<'_>,
+) -> Result<Option<wgpu::TextureView>, RenderError> {
+    let Some((_, first)) = geometry.list.shadows.first() else { return Ok(None) };
+    let (layers, size) = (geometry.list.shadows.len() as u32, UVec2::splat(geometry.style.shadow.resolution));
+    let shape = if first.computed {
+        TextureShape::storage(size, wgpu::TextureFormat::R32Float)
+    } else {
+        TextureShape::attachment(size, DEPTH_FORMAT, 1)
     };
-    let maps = recorder.context.target("shadow maps", shape);
+    let maps = recorder.context.target("shadow maps", TextureShape { layers, ..shape });
+    let features = |batch: &Batch| shape_features(batch, Features::empty());
+    // A single-sided leaf or wall casts a shadow whichever way it faces.
+    let culls_faces = false;
     let stage = Stage {
         module: "shadow",
-        features: &|batch| shape_features(batch, Features::empty()),
+        features: &features,
         groups: 2,
         compare: wgpu::CompareFunction::Greater,
         writes_depth: |_| true,
-        // A single-sided leaf or wall casts a shadow whichever way it faces.
-        culls_faces: false,
+        culls_faces,
         samples: 1,
         targets: [None, None],
     };
@@ -35,10 +49,21 @@ pub(in crate::render) fn run(recorder: &mut Recorder<'_>, geometry: &Geometry<'_
             array_layer_count: Some(1),
             ..Default::default()
         });
-        let mut pass = recorder.render_pass("shadow", &[], Some((&map, Some(wgpu::LoadOp::Clear(0.0)))));
-        pass.set_scissor_rect(used.origin.x, used.origin.y, used.size.x, used.size.y);
-        pass.set_bind_group(0, &projection, &[]);
-        geometry.draw(recorder.context, &mut pass, &stage, span, Counts::NearFirst);
+        if span.computed {
+            let texels = size.element_product() as usize;
+            let depths = geometry.solids.scanner.shadow_depths.reserve::<f32>(recorder.context, texels)?;
+            recorder.offer("nearest", &depths);
+            geometry.scan(recorder, "shadow", &span.clone(), Canvas { size, used, culls_faces }, &features)?;
+            recorder.offer("shadow_depths", &depths);
+            recorder.offer("shadow_map_out", &map);
+            let store = Program::kernel("handover", "store_shadow_map", Features::empty());
+            recorder.dispatch("shadow", &store, (size + STORED_BLOCK - 1) / STORED_BLOCK);
+        } else {
+            let mut pass = recorder.render_pass("shadow", &[], Some((&map, Some(wgpu::LoadOp::Clear(0.0)))));
+            pass.set_scissor_rect(used.origin.x, used.origin.y, used.size.x, used.size.y);
+            pass.set_bind_group(0, &projection, &[]);
+            geometry.draw(recorder.context, &mut pass, &stage, span, Counts::NearFirst);
+        }
     }
-    Some(maps)
+    Ok(Some(maps))
 }

@@ -28,15 +28,14 @@ impl Layouts {
             (buffer(BufferBindingType::Uniform), buffer(BufferBindingType::Storage { read_only: true }));
         let image = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
         let integers = texture(TextureSampleType::Uint, TextureViewDimension::D2);
-        let shadow_maps = texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
-        let (sampler, comparison) =
-            (BindingType::Sampler(SamplerBindingType::Filtering), BindingType::Sampler(SamplerBindingType::Comparison));
+        let shadow_maps = texture(TextureSampleType::Float { filterable: false }, TextureViewDimension::D2Array);
+        let sampler = BindingType::Sampler(SamplerBindingType::Filtering);
 
         let group = |types: &[BindingType], in_vertices: &[u32]| {
             let entry = |(binding, &ty): (u32, &BindingType)| {
                 let visibility =
                     if in_vertices.contains(&binding) { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::FRAGMENT };
-                wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+                wgpu::BindGroupLayoutEntry { binding, visibility: visibility | ShaderStages::COMPUTE, ty, count: None }
             };
             let entries: Vec<_> = (0..).zip(types).map(entry).collect();
             context.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
@@ -47,7 +46,7 @@ impl Layouts {
         let view = group(&[uniform, uniform], &[0, 1]);
         let material = group(&[&[uniform], &maps[..]].concat(), &[0, width_map, width_map + 1]);
         let look = group(&[uniform, image, image, sampler], &[]);
-        let lighting = group(&[uniform, shadow_maps, comparison, uniform, storage, integers, integers], &[]);
+        let lighting = group(&[uniform, shadow_maps, uniform, storage, integers, integers], &[]);
 
         let all = [&view, &material, &look, &lighting].map(Some);
         let [depth_only, unlit, lit] = [2, 3, 4].map(|count| {

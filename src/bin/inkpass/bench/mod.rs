@@ -131,6 +131,7 @@ pub fn run(args: &Args, began: Instant) -> Outcome {
         queued: VecDeque::new(),
         waited: Duration::ZERO,
     };
+    bench.headless.renderer().set_rasterizer(args.shared.rasterizer);
     bench.frame().and_then(|()| bench.wait(None))?;
     let load_time = began.elapsed();
     (0..args.warmup).try_for_each(|_| bench.frame()).and_then(|()| bench.wait(None))?;

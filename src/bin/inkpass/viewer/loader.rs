@@ -71,6 +71,7 @@ impl Job {
                 // One small frame does the uploading and compiling here, off the window's thread.
                 let (mut headless, view) =
                     (Headless::on(&gpu.device, &gpu.queue), View::new(stage.camera_for(&extent, [64, 64])?));
+                headless.renderer().set_rasterizer(asked.options.rasterizer);
                 headless.render(&mut stage.scene, &View { aa: asked.options.aa, ..view }, [64, 64])?;
                 Ok(Loaded { stage, headless, extent })
             };
