@@ -35,9 +35,18 @@ fn source_word(at: u32) -> u32 {
 }
 
 @compute @workgroup_size(64)
-fn deform(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) vertex: u32) {
+fn deform(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let block = blocks[range.first + group.x];
+    var vertex = thread;
     if vertex >= block.count { return; }
+    loop {
+        deform_vertex(block, vertex);
+        vertex += 64u;
+        if vertex >= block.count { break; }
+    }
+}
+
+fn deform_vertex(block: Block, vertex: u32) {
     let at = block.source + vertex * (block.rows + block.sets);
     let shape = source[at];
     var position = bitcast<vec3f>(shape.xyz);

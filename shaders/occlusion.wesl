@@ -2,7 +2,7 @@
 // drawn so far, and the cel pass draws only the ids that the pre-pass shows.
 
 import package::fragments::load_scanned;
-import package::frame::{SAMPLES, clamp_pixel, frame};
+import package::frame::{SAMPLES, block_corner, clamp_pixel, frame};
 import package::gbuffer::{load_depth, load_surface};
 import package::parts::{stored_id, surface_id};
 import package::survivors::{batch, candidates, survive};
@@ -21,9 +21,9 @@ fn cell_index(level: u32, pixel: vec2u) -> u32 {
     return level * finest + cell.y * ((size.x >> (2u + 2u * level)) + 1u) + cell.x;
 }
 
-@compute @workgroup_size(64, 1)
+@compute @workgroup_size(64)
 fn reduce(@builtin(global_invocation_id) thread: vec3u) {
-    let corner = thread.xy * 4u;
+    let corner = vec2u(block_corner(thread, vec2i(4)));
     if any(corner >= vec2u(frame.size)) { return; }
     var furthest = 1.0;
     for (var tap = 0; tap < 16 * SAMPLES; tap++) {
@@ -55,11 +55,11 @@ fn test_depth(@builtin(global_invocation_id) thread: vec3u) {
     if pixel.y <= corners.w { survive(index); }
 }
 
-@compute @workgroup_size(64, 1)
+@compute @workgroup_size(64)
 fn mark_seen(@builtin(global_invocation_id) thread: vec3u) {
     var last = vec2u(0u);
     for (var tap = 0; tap < 16 * SAMPLES; tap++) {
-        let pixel = vec2i(thread.xy * 4u) + vec2i(tap & 3, (tap >> 2u) & 3);
+        let pixel = block_corner(thread, vec2i(4)) + vec2i(tap & 3, (tap >> 2u) & 3);
         let id = surface_id(load_surface(clamp_pixel(pixel), tap >> 4u));
         if all(vec2u(id) != last) && load_depth(clamp_pixel(pixel), tap >> 4u) > 0.0 {
             atomicOr(&seen[id / 32u], 1u << (id % 32u));

@@ -1,6 +1,6 @@
 // Moves the compute rasteriser's depths to where hardware passes expect them.
 
-import package::frame::cover_target;
+import package::frame::{blocked_index, cover_target};
 import package::gbuffer::load_depth;
 
 @group(0) @binding(5) var<storage, read_write> shadow_depths: array<f32>;
@@ -12,8 +12,9 @@ fn store_shadow_map(@builtin(global_invocation_id) thread: vec3u) {
     let side = textureDimensions(shadow_map_out).x;
     if thread.x >= side { return; }
     for (var y = thread.y * 8u; y < min(thread.y * 8u + 8u, side); y++) {
-        textureStore(shadow_map_out, vec2u(thread.x, y), vec4f(shadow_depths[y * side + thread.x]));
-        shadow_depths[y * side + thread.x] = 0.0;
+        let at = blocked_index(vec2i(vec2u(thread.x, y)), i32(side));
+        textureStore(shadow_map_out, vec2u(thread.x, y), vec4f(shadow_depths[at]));
+        shadow_depths[at] = 0.0;
     }
 }
 

@@ -2,7 +2,7 @@
 // and then the triangle's number. A thread draws a few small triangles, and queues large ones for
 // many threads to share. Both walk columns of samples by the same sums, so shared edges have no gaps.
 
-import package::frame::{SAMPLES, frame, sample_offset};
+import package::frame::{SAMPLES, blocked_index, frame, sample_offset};
 import package::geometry::is_solid;
 import package::slopes::{BELOW, IN_PLACE, RIGHT, begin_probe};
 import package::tally::{enlist, tallied, tally, thread_number};
@@ -13,6 +13,8 @@ struct Job {
     run: u32,
     // Among the run's threads, which take its instances in turn.
     first_thread: u32,
+    // For each instance.
+    threads: u32,
 }
 
 // A share of a large triangle's columns.
@@ -27,12 +29,11 @@ struct Strip {
 @if(IDS) @group(0) @binding(9) var<storage, read_write> nearest: array<atomic<u64>>;
 @if(!IDS) @group(0) @binding(9) var<storage, read_write> nearest: array<atomic<u32>>;
 
-// These two match `scan.rs`.
-const THREAD_TRIANGLES = 8u;
-const SPARE_STRIPS = 1u << 16u;
+// Matches `scan.rs`.
+const SPARE_STRIPS = 1u << 19u;
 
 // The most samples in the box of a triangle that one thread draws.
-const SMALL_SAMPLES = 256.0 * f32(SAMPLES);
+const SMALL_SAMPLES = 64.0 * f32(SAMPLES);
 // Threads on a strip, about how many samples they are given, and the most strips of one triangle.
 const LANES = 16u;
 const STRIP_SAMPLES = 4096.0;
@@ -92,7 +93,6 @@ fn fill(triangle: Triangle, outline: Outline, number: u32, skipped: f32, stride:
     var x = outline.first_column + skipped;
     let end = outline.first_column + outline.columns;
     if x >= end { return; }
-    let width = i32(setup.size.x) * SAMPLES;
     loop {
         // The long edge, and whichever short one is over this column.
         let start = select(outline.a, outline.b, x >= outline.b.x);
@@ -114,7 +114,7 @@ fn fill(triangle: Triangle, outline: Outline, number: u32, skipped: f32, stride:
             var kept = depth > 0.0;
             @if(CUT_OUT) kept &= is_solid_at(triangle,
                 vec2f((x + 0.5) / f32(SAMPLES), y + 0.5 + sample_offset(index).y));
-            let at = i32(y) * width + (column & -SAMPLES) + index;
+            let at = blocked_index(vec2i(i32(u32(column) / u32(SAMPLES)), i32(y)), i32(setup.size.x)) * SAMPLES + index;
             @if(IDS) if kept { atomicMax(&nearest[at], (u64(bitcast<u32>(depth)) << 32u) | u64(number)); }
             @if(!IDS) if kept { atomicMax(&nearest[at], bitcast<u32>(depth)); }
             y += 1.0;
@@ -131,10 +131,14 @@ fn inside_guard(clip: vec4f) -> vec4f {
     return vec4f(reach + clip.xy, reach - clip.xy);
 }
 
-fn needs_clipping(triangle: Triangle) -> bool {
+fn crosses_near_plane(triangle: Triangle) -> bool {
     let clip = transpose(mat3x4f(triangle.a.pixel, triangle.b.pixel, triangle.c.pixel));
+    return any(clip[2] > clip[3]);
+}
+
+fn needs_clipping(triangle: Triangle) -> bool {
     let least = min(inside_guard(triangle.a.pixel), min(inside_guard(triangle.b.pixel), inside_guard(triangle.c.pixel)));
-    return any(least < vec4f(0.0)) | any(clip[2] > clip[3]);
+    return any(least < vec4f(0.0)) | crosses_near_plane(triangle);
 }
 
 fn is_out_of_view(triangle: Triangle) -> bool {
@@ -143,11 +147,13 @@ fn is_out_of_view(triangle: Triangle) -> bool {
         | all(clip[2] > clip[3]);
 }
 
-// The queue has a place for each triangle, and some spare for those that want more.
+// The queue has a place for each triangle, and spare ones that are shared out more thinly as they run low.
 fn enqueue(slot: u32, number: u32, wanted: u32) {
-    var count = wanted;
-    if wanted > 1u && (atomicLoad(&tally[4]) > SPARE_STRIPS || atomicAdd(&tally[4], wanted) + wanted > SPARE_STRIPS) {
-        count = 1u;
+    var count = 1u;
+    if wanted > 1u {
+        let spent = atomicLoad(&tally[4]);
+        let extra = select((wanted - 1u) >> (spent / (SPARE_STRIPS / 4u)), 0u, spent >= SPARE_STRIPS);
+        count += select(0u, extra, atomicAdd(&tally[4], extra) + extra <= SPARE_STRIPS);
     }
     let first = enlist(count, 64u / LANES);
     for (var share = 0u; share < count; share++) {
@@ -160,7 +166,7 @@ fn scan_small(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let job = jobs[setup.first + group.x];
     let draw = draws[job.run];
     let triangles = draw.index_count / 3u;
-    let threads = (triangles + THREAD_TRIANGLES - 1u) / THREAD_TRIANGLES;
+    let threads = job.threads;
     let instance = (job.first_thread + lane) / threads;
     if instance >= draw.instance_count { return; }
     let slot = draw.first_instance + instance;
@@ -170,13 +176,15 @@ fn scan_small(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     loop {
         let triangle = triangle_of(placement, draw, number);
         var outline = outline_of(triangle.a.pixel, triangle.b.pixel, triangle.c.pixel);
-        let clipped = needs_clipping(triangle);
+        // Only clipping can give the outline of such a triangle.
+        let is_unbounded = crosses_near_plane(triangle);
         let samples = outline.columns * outline.rows;
-        if select(samples > SMALL_SAMPLES, !is_out_of_view(triangle), clipped) {
+        let is_large = (samples > SMALL_SAMPLES) | needs_clipping(triangle);
+        if is_large & select(outline.columns > 0.0, !is_out_of_view(triangle), is_unbounded) {
             let strips = min(ceil(outline.columns / f32(LANES)), ceil(samples / STRIP_SAMPLES));
-            enqueue(slot, number, u32(select(min(strips, MOST_STRIPS), MOST_STRIPS, clipped)));
+            enqueue(slot, number, u32(select(min(strips, MOST_STRIPS), MOST_STRIPS, is_unbounded)));
         }
-        outline.columns = select(outline.columns, 0.0, clipped | (samples > SMALL_SAMPLES));
+        outline.columns = select(outline.columns, 0.0, is_large);
         fill(triangle, outline, (slot << frame.triangle_bits) | number, 0.0, 1.0);
         number += threads;
         if number >= triangles { break; }
@@ -187,9 +195,9 @@ fn scan_small(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 var<private> polygon: array<vec4f, 8>;
 
 // Gives the corners left. The near plane comes last, when rounding can no longer put one behind the eye.
-fn clip_polygon() -> i32 {
+fn clip_polygon(planes: i32) -> i32 {
     var count = 3;
-    for (var plane = 0; plane < 5; plane++) {
+    for (var plane = 0; plane < planes; plane++) {
         var before = polygon;
         var kept = 0;
         for (var corner = 0; corner < count; corner++) {
@@ -226,8 +234,7 @@ fn scan_large(@builtin(global_invocation_id) thread: vec3u) {
     polygon[0] = triangle.a.pixel;
     polygon[1] = triangle.b.pixel;
     polygon[2] = triangle.c.pixel;
-    var corners = 3;
-    if needs_clipping(triangle) { corners = clip_polygon(); }
+    let corners = clip_polygon(select(0, 5, needs_clipping(triangle)));
 
     let skipped = ((strip.triangle_and_share >> 14u) & 511u) * LANES + thread.x % LANES;
     for (var corner = 2; corner < corners; corner++) {

@@ -1,7 +1,7 @@
 // Sorts the scanned fragments into bins: counts them, gives each bin its stretch of the list, and fills that.
 
 import package::fragments::{Bin, fragments, load_scanned, store_sample};
-import package::frame::{SAMPLES, frame};
+import package::frame::{SAMPLES, block_corner, frame};
 import package::tally::dispatch_size;
 import package::triangles::placed;
 
@@ -11,12 +11,14 @@ struct Binning {
 
 @group(0) @binding(5) var<uniform> binning: Binning;
 @group(0) @binding(6) var<storage> bin_of_run: array<u32>;
-// Each bin's count, and then its next free place.
+// For each shard of each bin, its count and then its next free place. The last word is the list's length.
 @group(0) @binding(7) var<storage, read_write> bin_cursors: array<atomic<u32>>;
 @group(0) @binding(8) var<storage, read_write> bins_out: array<Bin>;
 
 // The pixels of one thread, which have 32 samples.
 const BLOCK = vec2i(8, 4 / SAMPLES);
+// Rows of blocks take turns among this many cursors, since atomics on one address wait for each other.
+const SHARDS = 16u;
 const NOTHING = 0xffffffffu;
 
 fn pixel_of(corner: vec2i, bit: i32) -> vec2i {
@@ -24,10 +26,14 @@ fn pixel_of(corner: vec2i, bit: i32) -> vec2i {
     return corner + vec2i(vec2u(pixel & 7u, pixel >> 3u));
 }
 
+fn cursor_of(bin: u32, shard: u32) -> u32 {
+    return shard * (binning.bin_count + 32u) + bin;
+}
+
 // Adds a block's samples to a bin with one atomic.
 fn add_to_bin(corner: vec2i, bin: u32, samples: u32, places: bool) {
     if samples == 0u { return; }
-    var slot = atomicAdd(&bin_cursors[bin], countOneBits(samples));
+    var slot = atomicAdd(&bin_cursors[cursor_of(bin, u32(corner.y / BLOCK.y) % SHARDS)], countOneBits(samples));
     if !places { return; }
     var left = samples;
     loop {
@@ -73,23 +79,24 @@ fn sort_block(corner: vec2i, places: bool) {
     add_to_bin(corner, bin, samples, places);
 }
 
-@compute @workgroup_size(64, 1)
+@compute @workgroup_size(64)
 fn count_fragments(@builtin(global_invocation_id) thread: vec3u) {
-    sort_block(vec2i(thread.xy) * BLOCK, false);
+    sort_block(block_corner(thread, BLOCK), false);
 }
 
-@compute @workgroup_size(1)
-fn lay_out_bins() {
-    var first = 0u;
-    for (var bin = 0u; bin < binning.bin_count; bin++) {
-        let count = atomicExchange(&bin_cursors[bin], first);
-        let size = dispatch_size((count + 63u) / 64u);
-        bins_out[bin] = Bin(array(size.x, size.y, 1u), first, count);
-        first += count;
-    }
+@compute @workgroup_size(64)
+fn lay_out_bins(@builtin(global_invocation_id) thread: vec3u) {
+    let bin = thread.x;
+    if bin >= binning.bin_count { return; }
+    var count = 0u;
+    for (var shard = 0u; shard < SHARDS; shard++) { count += atomicLoad(&bin_cursors[cursor_of(bin, shard)]); }
+    var next = atomicAdd(&bin_cursors[cursor_of(0u, SHARDS)], count);
+    let size = dispatch_size((count + 63u) / 64u);
+    bins_out[bin] = Bin(array(size.x, size.y, 1u), next, count);
+    for (var shard = 0u; shard < SHARDS; shard++) { next += atomicExchange(&bin_cursors[cursor_of(bin, shard)], next); }
 }
 
-@compute @workgroup_size(64, 1)
+@compute @workgroup_size(64)
 fn place_fragments(@builtin(global_invocation_id) thread: vec3u) {
-    sort_block(vec2i(thread.xy) * BLOCK, true);
+    sort_block(block_corner(thread, BLOCK), true);
 }

@@ -23,7 +23,11 @@ struct Setup {
 @group(0) @binding(2) var<uniform> setup: Setup;
 @group(0) @binding(3) var<storage> placed: array<Placement>;
 @group(0) @binding(4) var<storage> draws: array<IndirectDraw>;
+@if(NORMALS || HULL || UVS || COLORS || MORE_UVS)
 @group(0) @binding(5) var<storage> vertex_page: array<vec4u>;
+// A software rasteriser loads all of a row, used or not.
+@if(!(NORMALS || HULL || UVS || COLORS || MORE_UVS))
+@group(0) @binding(5) var<storage> vertex_page: array<vec3u>;
 @group(0) @binding(6) var<storage> index_page: array<u32>;
 
 // Each `pixel` is in clip space.

@@ -62,8 +62,19 @@ fn cover_target(corner: u32) -> vec4f {
     return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
+// Buffers of pixels are laid out in blocks of 4x4, so that neighbours on either axis share cache lines.
+fn blocked_index(pixel: vec2i, width: i32) -> i32 {
+    return (pixel.y & -4) * ((width + 3) & -4) + (pixel.x & -4) * 4 + (pixel.y & 3) * 4 + (pixel.x & 3);
+}
+
 fn pixel_index(pixel: vec2i) -> i32 {
-    return pixel.y * frame.size.x + pixel.x;
+    return blocked_index(pixel, frame.size.x);
+}
+
+// The first pixel of a thread's block, in a dispatch `over_blocks`. Neighbouring threads take blocks
+// above one another, so that a software rasteriser waits for eight rows of memory at once.
+fn block_corner(thread: vec3u, block: vec2i) -> vec2i {
+    return vec2i(vec2u(thread.x / 8u, thread.y * 8u + thread.x % 8u)) * block;
 }
 
 fn clamp_pixel(pixel: vec2i) -> vec2i {

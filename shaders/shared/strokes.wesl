@@ -1,6 +1,6 @@
 // The edge pass's result: for each pixel, the strongest line over it and the pen that drew it.
 
-import package::frame::pixel_index;
+import package::frame::{frame, pixel_index};
 
 // What later passes need of a pixel that owns an edge: its ink with opacity, and its depth.
 fn pack_pen(ink: vec4f, depth: f32) -> vec4u {
@@ -22,6 +22,13 @@ fn stroke_key(coverage: f32, depth: f32, to_pen: vec2i) -> u32 {
 }
 
 const BY_FLOOD = vec2i(-16);
+
+// The side of the tiles that `ink_over.wesl` draws, in pixels.
+const INK_TILE = 16;
+
+fn ink_tile_columns() -> i32 {
+    return (frame.size.x + INK_TILE - 1) / INK_TILE;
+}
 
 @if(BLENDED) @group(3) @binding(3) var<storage> strokes: array<u32>;
 @if(BLENDED) @group(3) @binding(4) var pens: texture_2d<u32>;
@@ -46,9 +53,9 @@ fn pack_pixel(pixel: vec2i) -> u32 {
 
 fn line_at(pixel: vec2i) -> Stroke {
     let key = strokes[pixel_index(pixel)];
-    if key == 0u { return Stroke(); }
-    var source = pixel + vec2i(vec2u(key, key >> 5u) & vec2u(31u)) - 16;
-    @if(FLOOD) if (key & 1023u) == 0u { source = unpack_pixel(textureLoad(flooded, pixel, 0).x); }
+    // With no line any pen will do, and the first is in the cache.
+    var source = select(pixel + vec2i(vec2u(key, key >> 5u) & vec2u(31u)) - 16, vec2i(0), key == 0u);
+    @if(FLOOD) if key != 0u && (key & 1023u) == 0u { source = unpack_pixel(textureLoad(flooded, pixel, 0).x); }
     let pen = textureLoad(pens, source, 0);
     return Stroke(pen_ink(pen).rgb, f32(i32(key >> 24u)) / 255.0, bitcast<f32>(pen.y));
 }

@@ -85,6 +85,28 @@ pub(crate) struct Span {
     seconds: f32,
 }
 
+/// A new value for part of a node's transform.
+#[derive(Clone, Copy)]
+pub(crate) enum Motion {
+    Translation(usize, Vec3),
+    Rotation(usize, Quat),
+    Scale(usize, Vec3),
+}
+
+impl Motion {
+    /// Gives the node.
+    #[inline]
+    pub fn apply(self, locals: &mut [Transform]) -> usize {
+        let (Self::Translation(node, _) | Self::Rotation(node, _) | Self::Scale(node, _)) = self;
+        match self {
+            Self::Translation(_, translation) => locals[node].translation = translation,
+            Self::Rotation(_, rotation) => locals[node].rotation = rotation,
+            Self::Scale(_, scale) => locals[node].scale = scale,
+        }
+        node
+    }
+}
+
 impl Channel {
     pub fn span(&self, time: f32) -> Span {
         let next = self.times.partition_point(|&key| key <= time);
@@ -114,17 +136,19 @@ impl Channel {
     }
 
     /// Applies the channel if it drives a node's transform, and gives that node.
-    #[inline]
     pub fn move_node(&self, span: Span, locals: &mut [Transform]) -> Option<usize> {
-        let (Property::Translation(node) | Property::Rotation(node) | Property::Scale(node)) = self.property else {
-            return None;
-        };
+        self.motion(span).map(|motion| motion.apply(locals))
+    }
+
+    /// Its value, if it drives a node's transform.
+    #[inline]
+    pub fn motion(&self, span: Span) -> Option<Motion> {
         match self.property {
-            Property::Translation(_) => locals[node].translation = self.vector(span),
-            Property::Rotation(_) => locals[node].rotation = self.rotation(span),
-            _ => locals[node].scale = self.vector(span),
+            Property::Translation(node) => Some(Motion::Translation(node, self.vector(span))),
+            Property::Rotation(node) => Some(Motion::Rotation(node, self.rotation(span))),
+            Property::Scale(node) => Some(Motion::Scale(node, self.vector(span))),
+            _ => None,
         }
-        Some(node)
     }
 
     pub fn scalar(&self, span: Span) -> f32 {

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::Image;
+use super::{Image, Texture};
 use crate::Color;
 
 /// The UV sets that one material can use at once.
@@ -53,7 +53,7 @@ impl Material {
 
     /// The same material with a base colour texture, repeated and smoothly filtered.
     pub fn with_texture(mut self, image: Image) -> Self {
-        self.maps[Slot::Base as usize] = Some(Map::new(image));
+        self.maps[Slot::Base as usize] = Some(Map::new(Texture::Pixels(image)));
         self
     }
 
@@ -149,7 +149,7 @@ impl Slot {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Map {
-    pub image: Image,
+    pub image: Texture,
     pub sampling: Sampling,
     /// Which of a primitive's `uvs` it reads.
     pub uv_set: usize,
@@ -159,7 +159,7 @@ pub(crate) struct Map {
 }
 
 impl Map {
-    pub fn new(image: Image) -> Self {
+    pub fn new(image: Texture) -> Self {
         Self {
             image,
             sampling: Sampling::default(),

@@ -54,6 +54,8 @@ pub(crate) struct ModelData {
     pub nodes: Vec<Node>,
     /// Every node, depth first.
     pub order: Vec<usize>,
+    /// Made when the model is first posed.
+    pub hierarchy: std::sync::OnceLock<super::Hierarchy>,
     pub meshes: Vec<Vec<Primitive>>,
     pub materials: Vec<Material>,
     pub skins: Vec<Skin>,
@@ -81,6 +83,10 @@ impl ModelData {
     pub fn new() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), ..Self::default() }
+    }
+
+    pub fn hierarchy(&self) -> &super::Hierarchy {
+        self.hierarchy.get_or_init(|| super::Hierarchy::new(self))
     }
 
     pub fn primitives(&self, node: usize) -> &[Primitive] {

@@ -1,5 +1,6 @@
 //! What every pass shares: the device, pipelines, targets, uploads, timing and readback.
 
+mod bind_groups;
 mod buffer;
 mod device;
 mod error;
@@ -24,11 +25,12 @@ pub use device::Gpu;
 pub use error::RenderError;
 pub use timer::PassTime;
 
+pub(crate) use bind_groups::Resource;
 pub(crate) use buffer::{Mirror, Stretchy};
 pub(crate) use layout::gpu_struct;
 pub(crate) use pipelines::Raster;
 pub(crate) use readback::Readback;
-pub(crate) use recorder::{Groups, Recorder, Resource, Scratch};
+pub(crate) use recorder::{Groups, Recorder, Scratch, Workspace};
 pub(crate) use tally::Tally;
 pub(crate) use targets::TextureShape;
 

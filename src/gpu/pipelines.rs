@@ -25,12 +25,8 @@ pub(crate) struct Raster {
 }
 
 impl Raster {
-    /// For a shader that writes all of its targets.
-    pub fn full_screen(
-        program: Program,
-        color: Option<wgpu::ColorTargetState>,
-        depth: Option<wgpu::TextureFormat>,
-    ) -> Self {
+    /// For a shader that makes its own corners, and tests no depth.
+    pub fn flat(program: Program, color: Option<wgpu::ColorTargetState>, depth: Option<wgpu::TextureFormat>) -> Self {
         Self {
             program,
             layout: None,

@@ -6,65 +6,10 @@ use glam::UVec2;
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
-use super::{Context, Raster, TextureShape, timer::Timer};
+use super::{Context, Raster, RenderError, Resource, Stretchy, TextureShape, bind_groups::BindGroups, timer::Timer};
 use crate::shader::Program;
 
 const UNIFORM_PAGE_BYTES: usize = 32 << 10;
-
-#[derive(Clone)]
-pub(crate) enum Resource {
-    Buffer { buffer: wgpu::Buffer, offset: u64, size: Option<wgpu::BufferSize> },
-    Texture(wgpu::TextureView),
-    Sampler(wgpu::Sampler),
-}
-
-impl Resource {
-    fn binding(&self) -> wgpu::BindingResource<'_> {
-        match self {
-            Self::Buffer { buffer, offset, size } => {
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: *offset, size: *size })
-            }
-            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
-            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
-        }
-    }
-}
-
-impl From<&wgpu::Buffer> for Resource {
-    fn from(buffer: &wgpu::Buffer) -> Self {
-        Self::Buffer { buffer: buffer.clone(), offset: 0, size: None }
-    }
-}
-
-impl From<&wgpu::TextureView> for Resource {
-    fn from(view: &wgpu::TextureView) -> Self {
-        Self::Texture(view.clone())
-    }
-}
-
-impl From<&wgpu::Sampler> for Resource {
-    fn from(sampler: &wgpu::Sampler) -> Self {
-        Self::Sampler(sampler.clone())
-    }
-}
-
-impl Context {
-    /// Binds `resources` to the numbers from 0 up.
-    pub fn bind_group(&self, layout: &wgpu::BindGroupLayout, resources: &[Resource]) -> wgpu::BindGroup {
-        self.numbered_group(layout, (0..).zip(resources))
-    }
-
-    fn numbered_group<'a>(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        resources: impl Iterator<Item = (u32, &'a Resource)>,
-    ) -> wgpu::BindGroup {
-        let entries: Vec<_> = resources
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.binding() })
-            .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    }
-}
 
 /// The size of a dispatch.
 #[derive(Clone)]
@@ -83,10 +28,19 @@ impl From<UVec2> for Groups {
     }
 }
 
+/// A large buffer that passes use in turn, each without regard for what the last one left.
+#[derive(Clone, Copy)]
+pub(crate) enum Workspace {
+    Pixels,
+    List,
+}
+
 /// What a recorder keeps from frame to frame.
 #[derive(Default)]
 pub(crate) struct Scratch {
     uniform_pages: Vec<wgpu::Buffer>,
+    bind_groups: BindGroups,
+    workspaces: [Option<Stretchy>; 2],
     pub timer: Option<Timer>,
 }
 
@@ -157,6 +111,11 @@ impl<'a> Recorder<'a> {
         let layer = self.context.target(read, shape);
         self.offer(written, &layer);
         self.offer(read, &layer);
+    }
+
+    pub fn workspace<T>(&mut self, which: Workspace, count: usize) -> Result<wgpu::Buffer, RenderError> {
+        let make = || Stretchy::new("offscreen pixels", BufferUsages::empty());
+        self.scratch.workspaces[which as usize].get_or_insert_with(make).reserve_exact::<T>(self.context, count)
     }
 
     /// Zeroes the first `words` of a buffer, and offers it.
@@ -233,20 +192,21 @@ impl<'a> Recorder<'a> {
         self.encoder.begin_render_pass(&descriptor).forget_lifetime()
     }
 
-    /// Draws one triangle over all of a target.
-    pub fn full_screen(
+    /// Draws triangles with a [`Raster::flat`].
+    pub fn draw_flat(
         &mut self,
         label: &'static str,
         raster: &Raster,
         colors: &[wgpu::RenderPassColorAttachment<'_>],
         depth: Option<&wgpu::TextureView>,
+        triangles: u32,
     ) {
         let compiled = self.context.raster(raster);
         let resources = self.bind_by_name(&compiled.layout, &compiled.bindings);
         let mut pass = self.render_pass(label, colors, depth.map(|depth| (depth, Some(wgpu::LoadOp::Clear(0.0)))));
         pass.set_pipeline(&compiled.pipeline);
         pass.set_bind_group(0, &resources, &[]);
-        pass.draw(0..3, 0..1);
+        pass.draw(0..3 * triangles, 0..1);
     }
 
     pub fn submit(mut self) -> wgpu::SubmissionIndex {
@@ -257,12 +217,14 @@ impl<'a> Recorder<'a> {
         if let Some(timer) = &self.scratch.timer {
             timer.resolve(&mut self.encoder);
         }
+        self.scratch.bind_groups.end_frame();
         self.context.pool().end_frame();
         self.context.queue.submit([self.encoder.finish()])
     }
 
-    fn bind_by_name(&self, layout: &wgpu::BindGroupLayout, bindings: &[(String, u32)]) -> wgpu::BindGroup {
+    fn bind_by_name(&mut self, layout: &wgpu::BindGroupLayout, bindings: &[(String, u32)]) -> wgpu::BindGroup {
         let find = |name: &str| self.offered.get(name).unwrap_or_else(|| panic!("no pass offered `{name}`"));
-        self.context.numbered_group(layout, bindings.iter().map(|(name, number)| (*number, find(name))))
+        let resources = bindings.iter().map(|(name, number)| (*number, find(name).clone())).collect();
+        self.scratch.bind_groups.get(self.context, (layout.clone(), resources))
     }
 }

@@ -1,16 +1,18 @@
 //! Finds the items inside a frustum, and the level of detail that each needs.
 
-use glam::{Mat4, UVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Mat4, UVec2, Vec2, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::{
     Plan,
-    resident::{Batch, Item, Resident},
+    resident::{Batch, Item, Place, Resident},
 };
 use crate::shader::Features;
 
 /// The most that a level of detail may stray from the full mesh, in the distance between samples.
 const DETAIL_ERROR: f32 = 0.5;
+/// Items in one parallel task.
+const CHUNK: usize = 1024;
 
 /// What a pass sees.
 #[derive(Clone, Copy)]
@@ -28,11 +30,12 @@ pub(super) struct Seen {
     pub item: Item,
     pub level: u8,
     pub mirrored: bool,
-    pub wave: u8,
     pub triangles: u32,
-    /// Of its box's nearest corner; 1 if the box reaches the near plane.
+    /// About how many times they cover its box.
+    pub layers: f32,
+    /// No point of its box is nearer; 1 if the box reaches the eye's plane.
     pub depth: f32,
-    /// Of its box's furthest corner.
+    /// Of its box's far end.
     pub far_depth: f32,
     /// The first and last pixels of its box.
     pub corners: [u16; 4],
@@ -41,60 +44,80 @@ pub(super) struct Seen {
     pub half_depth: f32,
 }
 
-/// In the order of their batches.
-pub(super) fn cull(
-    resident: &Resident,
-    plan: &Plan,
-    frustum: &Frustum,
-    wanted: impl Fn(&Batch) -> bool + Sync,
-) -> Vec<Seen> {
-    let wanted: Vec<bool> = resident.batches.iter().map(wanted).collect();
-    if !wanted.contains(&true) {
-        return Vec::new();
-    }
-    let (eye_high, eye_low) = plan.eye();
-    let (eye, forward) = ([eye_high, eye_low].map(Vec3A::from), plan.camera.rotation * Vec3A::NEG_Z);
-    let error_pixels = DETAIL_ERROR / (plan.samples as f32).sqrt();
-    let see = |&item: &Item| {
-        let place =
-            Some(&resident.placed.places[item.part()]).filter(|place| wanted[item.batch as usize] && place.shown)?;
-        let batch = &resident.batches[item.batch as usize];
-        let shape = &batch.piece.shape;
-        let bounds = if batch.posed.is_some() { &place.bounds } else { &shape.bounds };
-        let middle = (place.world.translation - eye[0] - eye[1]) + place.world.matrix3 * bounds.middle();
-        let (turn, half) = (&place.world.matrix3, bounds.half_size());
-        let axes = [turn.x_axis * half.x, turn.y_axis * half.y, turn.z_axis * half.z];
+/// Looks at the items of some of the batches.
+pub(super) struct Culler<'a> {
+    resident: &'a Resident,
+    plan: &'a Plan,
+    wanted: Vec<bool>,
+}
 
-        let clip = &frustum.clip_from_relative;
-        let projected =
-            Projected { middle: *clip * middle.extend(1.0), axes: axes.map(|axis| *clip * axis.extend(0.0)) };
-        // A hull reaches outside its box.
-        let exempt = !plan.optimize || batch.features.contains(Features::HULL);
-        if !exempt && projected.is_outside() {
-            return None;
-        }
-        let nearest_w = projected.middle.w - projected.axes.iter().map(|axis| axis.w.abs()).sum::<f32>();
-        let allowed = error_pixels * nearest_w / (frustum.pixels_per_unit * place.scale);
-        let level = shape.levels[1..].iter().take_while(|level| level.error <= allowed).count();
+impl<'a> Culler<'a> {
+    pub fn new(resident: &'a Resident, plan: &'a Plan, wanted: impl Fn(&Batch) -> bool) -> Self {
+        Self { resident, plan, wanted: resident.batches.iter().map(wanted).collect() }
+    }
+
+    /// Runs `task` on stretches of the items in parallel, and gives its results in their order.
+    pub fn in_chunks<T: Send>(&self, task: impl Fn(&[(Item, Place)]) -> T + Sync + Send) -> Vec<T> {
+        let items = if self.wanted.contains(&true) { &self.resident.items[..] } else { &[] };
+        items.par_chunks(CHUNK).map(|items| task(&self.fetch(items.iter()))).collect()
+    }
+
+    /// Places lie scattered in memory, and a loop that only copies them waits for many at once.
+    pub fn fetch<'i>(&self, items: impl Iterator<Item = &'i Item>) -> Vec<(Item, Place)> {
+        let mut fetched = Vec::with_capacity(items.size_hint().0);
+        let wanted = items.filter(|item| self.wanted[item.batch as usize]);
+        fetched.extend(wanted.map(|&item| (item, self.resident.placed.places[item.part()])));
+        fetched
+    }
+
+    pub fn see(&self, frustum: &Frustum, items: &[(Item, Place)]) -> Vec<Seen> {
+        let (plan, clip, size) = (self.plan, &frustum.clip_from_relative, frustum.size.as_vec2());
+        let (eye_high, eye_low) = plan.eye();
+        let (eye, forward) = ([eye_high, eye_low].map(Vec3A::from), plan.camera.rotation * Vec3A::NEG_Z);
+        let error_per_w = DETAIL_ERROR / (plan.samples as f32).sqrt() / frustum.pixels_per_unit;
         let whole = (1.0, [0, 0, frustum.size.x as u16 - 1, frustum.size.y as u16 - 1]);
-        let (depth, corners) =
-            if exempt || nearest_w <= 0.0 { whole } else { projected.footprint(frustum.size.as_vec2()) };
-        Some(Seen {
-            item,
-            level: level as u8,
-            mirrored: place.mirrored,
-            wave: 0,
-            triangles: shape.levels[level].index_count / 3,
-            depth,
-            far_depth: projected.furthest_depth(),
-            corners,
-            distance: middle.dot(forward),
-            half_depth: axes.iter().map(|axis| axis.dot(forward).abs()).sum(),
-        })
-    };
-    let chunks: Vec<Vec<Seen>> =
-        resident.items.par_chunks(2048).map(|items| items.iter().filter_map(see).collect()).collect();
-    chunks.concat()
+        let mut seen = Vec::with_capacity(items.len());
+        for items in items.chunk_by(|a, b| a.0.batch == b.0.batch) {
+            let batch = &self.resident.batches[items[0].0.batch as usize];
+            let shape = &batch.piece.shape;
+            // A hull reaches outside its box.
+            let exempt = !plan.optimize || batch.features.contains(Features::HULL);
+            for &(item, ref place) in items {
+                let bounds = if batch.posed.is_some() { &place.bounds } else { &shape.bounds };
+                let middle = (place.world.translation - eye[0] - eye[1]) + place.world.matrix3 * bounds.middle();
+                let (turn, half) = (&place.world.matrix3, bounds.half_size());
+                let (x, y, z) = (turn.x_axis * half.xxx(), turn.y_axis * half.yyy(), turn.z_axis * half.zzz());
+                let turned = |axis: Vec3A| {
+                    let axis = axis.extend(0.0);
+                    clip.x_axis * axis.xxxx() + clip.y_axis * axis.yyyy() + clip.z_axis * axis.zzzz()
+                };
+                let projected =
+                    Projected { middle: turned(middle) + clip.w_axis, axes: [turned(x), turned(y), turned(z)] };
+                if !place.shown || (!exempt && projected.is_outside()) {
+                    continue;
+                }
+                let reach = projected.reach(|axis| axis);
+                let nearest_w = projected.middle.w - reach.w;
+                let allowed = error_per_w * nearest_w;
+                let level = shape.levels[1..].iter().filter(|level| level.error * place.scale <= allowed).count();
+                let (depth, corners) =
+                    if exempt || nearest_w <= 0.0 { whole } else { projected.footprint(nearest_w, size) };
+                seen.push(Seen {
+                    item,
+                    level: level as u8,
+                    mirrored: place.mirrored,
+                    triangles: shape.levels[level].index_count / 3,
+                    layers: shape.layers,
+                    depth,
+                    far_depth: (projected.middle.z - reach.z) / (projected.middle.w + reach.w),
+                    corners,
+                    distance: middle.dot(forward),
+                    half_depth: x.dot(forward).abs() + y.dot(forward).abs() + z.dot(forward).abs(),
+                });
+            }
+        }
+        seen
+    }
 }
 
 /// A box in clip space.
@@ -104,35 +127,27 @@ struct Projected {
 }
 
 impl Projected {
-    fn is_outside(&self) -> bool {
-        let beyond = |distances: fn(Vec4) -> Vec4| {
-            let reach: Vec4 = self.axes.iter().map(|&axis| distances(axis).abs()).sum();
-            (distances(self.middle) + reach * 1.0001).cmplt(Vec4::ZERO).any()
-        };
-        beyond(|clip| clip.wwww() + clip.xxyy() * Vec4::new(1.0, -1.0, 1.0, -1.0))
-            || beyond(|clip| {
-                clip.wwww() * Vec4::new(0.0, 1.0, 0.0, 1.0) + clip.zzzz() * Vec4::new(1.0, -1.0, 1.0, -1.0)
-            })
+    /// How far four linear measures can stray over the box from their values at its middle.
+    fn reach(&self, measures: impl Fn(Vec4) -> Vec4) -> Vec4 {
+        measures(self.axes[0]).abs() + measures(self.axes[1]).abs() + measures(self.axes[2]).abs()
     }
 
-    fn furthest_depth(&self) -> f32 {
-        let reach = |of: fn(&Vec4) -> f32| self.axes.iter().map(of).map(f32::abs).sum::<f32>();
-        (self.middle.z - reach(|axis| axis.z)) / (self.middle.w + reach(|axis| axis.w))
+    fn is_outside(&self) -> bool {
+        let sides = |clip: Vec4| clip.wwww() + clip.xxyy() * Vec4::new(1.0, -1.0, 1.0, -1.0);
+        let ends =
+            |clip: Vec4| clip.wwww() * Vec4::new(0.0, 1.0, 0.0, 1.0) + clip.zzzz() * Vec4::new(1.0, -1.0, 1.0, -1.0);
+        let inmost =
+            (sides(self.middle) + self.reach(sides) * 1.0001).min(ends(self.middle) + self.reach(ends) * 1.0001);
+        inmost.cmplt(Vec4::ZERO).any()
     }
 
     /// The nearest depth and the pixels covered, both rounded outwards. The box must be before the eye.
-    fn footprint(&self, size: Vec2) -> (f32, [u16; 4]) {
-        let (mut low, mut high) = (Vec4::MAX, Vec4::MIN);
-        let [x, y, z] = self.axes;
-        for edge in [x + y, x - y, y - x, -x - y] {
-            for corner in [self.middle + edge + z, self.middle + edge - z] {
-                let point = corner / corner.wwww();
-                (low, high) = (low.min(point), high.max(point));
-            }
-        }
-        let pixels = (Vec4::new(low.x, -high.y, high.x, -low.y) + 1.0) * 0.5 * size.extend(size.x).extend(size.y);
-        let pixels =
-            (pixels + Vec4::new(-0.1, -0.1, 0.1, 0.1)).clamp(Vec4::ZERO, size.extend(size.x).extend(size.y) - 1.0);
-        (high.z * 1.0001, pixels.to_array().map(|pixel| pixel as u16))
+    fn footprint(&self, nearest_w: f32, size: Vec2) -> (f32, [u16; 4]) {
+        let middle = self.middle / self.middle.wwww();
+        let half = self.reach(|axis| axis - middle * axis.wwww()) / nearest_w;
+        let clip = middle.xyxy() * Vec4::new(1.0, -1.0, 1.0, -1.0) + half.xyxy() * Vec4::new(-1.0, -1.0, 1.0, 1.0);
+        let sides = size.extend(size.x).extend(size.y);
+        let pixels = (clip + 1.0) * 0.5 * sides + Vec4::new(-0.1, -0.1, 0.1, 0.1);
+        ((middle.z + half.z) * 1.0001, pixels.clamp(Vec4::ZERO, sides - 1.0).to_array().map(|pixel| pixel as u16))
     }
 }

@@ -1,59 +1,51 @@
-//! What each geometry pass draws: candidates, grouped into runs that one instanced draw serves.
+//! What each geometry pass draws.
 
 use std::ops::Range;
 
-use glam::Mat4;
-use rayon::prelude::*;
+use glam::{Mat4, Vec3A};
+use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::{
     Plan,
-    cull::{Frustum, Seen, cull},
+    cull::{Culler, Frustum, Seen},
     lights::Lights,
     passes::ground::Ground,
-    resident::{Batch, Layer, Resident},
-    shadow_fit::{self, ShadowView},
+    resident::{Batch, Item, Layer, Place, Resident},
+    runs::{Candidate, Run, Runs},
+    shadow_fit::{self, Receivers, ShadowView},
 };
-use crate::{
-    LightKind, Style,
-    gpu::{Context, gpu_struct},
-    shader::Features,
-};
+use crate::{LightKind, Style, gpu::Context, shader::Features};
 
-/// Bounds the counting that finds a survivor's slot.
-const LONGEST_RUN: usize = 256;
 /// With fewer triangles in view, occlusion culling costs more than it saves.
 const OCCLUSION_TRIANGLES: u64 = 120_000;
 /// The shares of the triangles, nearest first, after which the pre-pass starts a new wave.
 const WAVE_ENDS: [f32; 2] = [0.06, 0.3];
-
-gpu_struct! {
-    pub(super) struct Candidate {
-        id: u32,
-        run_start: u32,
-        run_and_end: u32,
-        depth: f32,
-        corners: [u16; 4],
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Run {
-    pub batch: u32,
-    pub level: u8,
-    pub mirrored: bool,
-    /// Of its first candidate's far end, so that floors and rooms come after what stands in them.
-    far_depth: f32,
-    pub first: u32,
-    pub count: u32,
-}
+/// At most so many items are looked at to find where the waves end.
+const SAMPLED_ITEMS: usize = 512;
 
 /// Neighbouring runs, and their candidates.
 #[derive(Clone, Default)]
 pub(super) struct Span {
     pub runs: Range<usize>,
     pub candidates: Range<u32>,
+    pub triangles: u64,
+    /// About how many pixels they cover, with overdraw.
+    pub covered_pixels: f32,
     /// Whether the compute rasteriser draws it.
     pub computed: bool,
+}
+
+impl Span {
+    /// From its start to the end of a later one.
+    pub fn through(&self, last: &Self) -> Self {
+        Self {
+            runs: self.runs.start..last.runs.end,
+            candidates: self.candidates.start..last.candidates.end,
+            triangles: self.triangles + last.triangles,
+            covered_pixels: self.covered_pixels + last.covered_pixels,
+            computed: last.computed,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -69,7 +61,6 @@ pub(super) struct DrawList {
     pub blended: Span,
     pub ground: Span,
     pub shadows: Vec<(ShadowView, Span)>,
-    pub triangles: u64,
 }
 
 impl DrawList {
@@ -87,149 +78,163 @@ impl DrawList {
             size: plan.size(),
             pixels_per_unit: plan.pixels_per_unit(),
         };
-        let is_hull = |batch: &Batch| batch.features.contains(Features::HULL);
         let in_layer = |batch: &Batch, layer: Layer| batch.layer == layer && (plan.has_lines() || !is_hull(batch));
         let is_solid = |batch: &Batch| {
             in_layer(batch, Layer::Solid) || (plan.is_data_pass() && in_layer(batch, Layer::SolidInData))
         };
-        let mut solid = cull(resident, plan, &frustum, is_solid);
-        let mut blended = cull(resident, plan, &frustum, |batch| plan.has_light() && in_layer(batch, Layer::Blended));
+        let mut list = Self::default();
+        let may_test = plan.optimize && context.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE);
+        let mut receivers = list.add_solid(resident, &Culler::new(resident, plan, is_solid), &frustum, may_test);
 
-        let mut list = Self {
-            triangles: solid.iter().chain(&blended).map(|seen| u64::from(seen.triangles)).sum(),
-            ..Self::default()
-        };
-        let has_indirect = context.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE);
-        list.tests_occlusion = plan.optimize && has_indirect && list.triangles > OCCLUSION_TRIANGLES;
-        if list.tests_occlusion {
-            assign_waves(&mut solid);
-        }
-        sort_within_batches(&mut solid);
-        for wave in 0..=if list.tests_occlusion { WAVE_ENDS.len() as u8 } else { 0 } {
-            let span = list.push(resident, solid.iter().filter(|seen| seen.wave == wave));
-            list.waves.push(span);
-        }
-
-        let order = |seen: &Seen| {
-            (resident.batches[seen.item.batch as usize].queue, !is_hull(&resident.batches[seen.item.batch as usize]))
-        };
-        // The pieces of one part share its distance, which keeps the order that its author gave them.
-        let forward = plan.camera.rotation * glam::Vec3A::NEG_Z;
-        for seen in &mut blended {
-            let place = &resident.placed.places[seen.item.part()];
-            seen.distance =
-                (place.world.transform_point3a(place.bounds.middle()) - glam::Vec3A::from(plan.eye().0)).dot(forward);
-        }
-        blended.sort_by(|a, b| {
-            order(a).0.cmp(&order(b).0).then(b.distance.total_cmp(&a.distance)).then(order(a).1.cmp(&order(b).1))
-        });
-        list.blended = list.push(resident, blended.iter());
+        let culler = Culler::new(resident, plan, |batch| plan.has_light() && in_layer(batch, Layer::Blended));
+        let blended = culler.in_chunks(|items| culler.see(&frustum, items)).concat();
+        receivers = receivers.union(Receivers::of(&blended));
+        list.blended = list.add([&back_to_front(resident, plan, blended)]);
 
         let shadow_of = |batch: &Batch| {
             (batch.layer == Layer::Solid && !is_hull(batch)).then(|| &resident.looks[batch.look].style.shadow)
         };
         if let Some(ground) = ground {
             let frustum = Frustum { clip_from_relative: ground.clip_from_view * rotation, ..frustum };
-            list.ground = list.push_sorted(
-                resident,
-                cull(resident, plan, &frustum, |batch| shadow_of(batch).is_some_and(|shadow| shadow.ground)),
-            );
+            let culler = Culler::new(resident, plan, |batch| shadow_of(batch).is_some_and(|shadow| shadow.ground));
+            let chunks = culler.in_chunks(|items| Runs::grouped::<1>(resident, &culler.see(&frustum, items), |_| 0));
+            list.ground = list.add(chunks.as_flattened());
         }
         if plan.has_light() && resident.looks.iter().any(|look| look.style.shadow.cast) {
             // Every tile must fit the same maps.
-            let whole = Frustum { clip_from_relative: plan.camera.clip_from_relative(plan.aspect()), ..frustum };
-            let receivers = if plan.is_tiled() {
-                cull(resident, plan, &whole, |batch| is_solid(batch) || in_layer(batch, Layer::Blended))
-            } else {
-                [solid, blended].concat()
-            };
-            let (light, scene) = (lights.first(), resident.placed.bounds());
-            for view in shadow_fit::fit(plan, light, scene, &receivers, style.shadow.resolution) {
-                let mut casters =
-                    cull(resident, plan, &view.casters, |batch| shadow_of(batch).is_some_and(|shadow| shadow.cast));
-                if light.kind != LightKind::Directional {
-                    casters.retain(|seen| {
-                        let place = &resident.placed.places[seen.item.part()];
-                        !shadow_fit::is_housing(light, place.bounds.transformed(&place.world), scene)
-                    });
-                }
-                let span = list.push_sorted(resident, casters);
-                list.shadows.push((view, span));
+            if plan.is_tiled() {
+                let whole = Frustum { clip_from_relative: plan.camera.clip_from_relative(plan.aspect()), ..frustum };
+                let culler = Culler::new(resident, plan, |batch| is_solid(batch) || in_layer(batch, Layer::Blended));
+                let chunks = culler.in_chunks(|items| Receivers::of(&culler.see(&whole, items)));
+                receivers = chunks.into_iter().fold(Receivers::NONE, Receivers::union);
             }
+            let views =
+                shadow_fit::fit(plan, lights.first(), resident.placed.bounds(), receivers, style.shadow.resolution);
+            let culler = Culler::new(resident, plan, |batch| shadow_of(batch).is_some_and(|shadow| shadow.cast));
+            list.add_shadows(resident, &culler, lights, views);
         }
         list
     }
 
     /// All the waves together.
     pub fn solid(&self) -> Span {
-        let last = &self.waves[self.waves.len() - 1];
-        Span { runs: 0..last.runs.end, candidates: 0..last.candidates.end, computed: last.computed }
+        self.waves.iter().fold(Span::default(), |all, wave| all.through(wave))
     }
 
-    /// The same for runs that a depth pass can draw with no change of state.
-    pub fn depth_state(&self, resident: &Resident, run: u32) -> (u32, bool) {
-        let run = &self.runs[run as usize];
-        (resident.batches[run.batch as usize].depth_state, run.mirrored)
+    /// A span's runs from near to far, in stretches that a depth pass draws with no change of state.
+    pub fn depth_groups(&self, span: &Span) -> impl Iterator<Item = &[u32]> {
+        let state = |&run: &u32| self.runs[run as usize].depth_state;
+        self.near_first[span.runs.clone()].chunk_by(move |a, b| state(a) == state(b))
     }
 
-    fn push_sorted(&mut self, resident: &Resident, mut seen: Vec<Seen>) -> Span {
-        sort_within_batches(&mut seen);
-        self.push(resident, seen.iter())
-    }
-
-    fn push<'a>(&mut self, resident: &Resident, seen: impl Iterator<Item = &'a Seen>) -> Span {
-        let (first_run, first) = (self.runs.len(), self.candidates.len() as u32);
-        for &Seen { item, level, mirrored, depth, far_depth, corners, .. } in seen {
-            let joins = |run: &&mut Run| {
-                (run.batch, run.level, run.mirrored) == (item.batch, level, mirrored)
-                    && (run.count as usize) < LONGEST_RUN
-            };
-            let run = match self.runs[first_run..].last_mut().filter(joins) {
-                Some(run) => run,
-                None => self.runs.push_mut(Run {
-                    batch: item.batch,
-                    level,
-                    mirrored,
-                    far_depth,
-                    first: self.candidates.len() as u32,
-                    count: 0,
-                }),
-            };
-            run.count += 1;
-            let (run_start, run_and_end) = (run.first, 2 * (self.runs.len() as u32 - 1));
-            self.candidates.push(Candidate { id: item.id, run_start, run_and_end, depth, corners });
-        }
-        for run in &self.runs[first_run..] {
-            self.candidates[(run.first + run.count) as usize - 1].run_and_end |= 1;
-        }
-        self.near_first.extend(first_run as u32..self.runs.len() as u32);
-        self.near_first[first_run..].sort_by_cached_key(|&run| {
-            let Run { batch, mirrored, far_depth, .. } = self.runs[run as usize];
-            (resident.batches[batch as usize].depth_state, mirrored, !far_depth.max(0.0).to_bits())
+    fn add_solid(&mut self, resident: &Resident, culler: &Culler<'_>, frustum: &Frustum, may_test: bool) -> Receivers {
+        let ends = may_test.then(|| wave_ends(&resident.items, culler, frustum)).flatten();
+        let wave_of = |seen: &Seen| ends.iter().flatten().filter(|&&end| near_end(seen) > end).count();
+        let chunks = culler.in_chunks(|items| {
+            let seen = culler.see(frustum, items);
+            (Runs::grouped::<{ WAVE_ENDS.len() + 1 }>(resident, &seen, wave_of), Receivers::of(&seen))
         });
-        Span { runs: first_run..self.runs.len(), candidates: first..self.candidates.len() as u32, computed: false }
+        self.tests_occlusion = ends.is_some();
+        for wave in 0..=ends.map_or(0, |ends| ends.len()) {
+            let span = self.add(chunks.iter().map(|(waves, _)| &waves[wave]));
+            self.waves.push(span);
+        }
+        chunks.iter().fold(Receivers::NONE, |all, &(_, receivers)| all.union(receivers))
+    }
+
+    fn add_shadows(&mut self, resident: &Resident, culler: &Culler<'_>, lights: &Lights, views: Vec<ShadowView>) {
+        let (light, scene) = (lights.first(), resident.placed.bounds());
+        let casts = |seen: &Seen| {
+            let place = &resident.placed.places[seen.item.part()];
+            !shadow_fit::is_housing(light, place.bounds.transformed(&place.world), scene)
+        };
+        let runs_for = |view: &ShadowView, items: &[(Item, Place)]| {
+            let mut seen = culler.see(&view.casters, items);
+            if light.kind != LightKind::Directional {
+                seen.retain(casts);
+            }
+            Runs::grouped::<1>(resident, &seen, |_| 0)
+        };
+        let chunks: Vec<Vec<Runs>> =
+            culler.in_chunks(|items| views.iter().flat_map(|view| runs_for(view, items)).collect());
+        for (at, view) in views.into_iter().enumerate() {
+            let span = self.add(chunks.iter().map(|maps| &maps[at]));
+            self.shadows.push((view, span));
+        }
+    }
+
+    fn add<'a>(&mut self, chunks: impl IntoIterator<Item = &'a Runs, IntoIter: Clone>) -> Span {
+        let (chunks, first_run, first) = (chunks.into_iter(), self.runs.len(), self.candidates.len() as u32);
+        self.candidates.reserve(chunks.clone().map(|chunk| chunk.candidates.len()).sum());
+        for chunk in chunks.clone() {
+            let (runs, candidates) = (self.runs.len() as u32, self.candidates.len() as u32);
+            self.runs.extend(chunk.runs.iter().map(|run| Run {
+                draw: DrawIndexedIndirectArgs { first_instance: run.draw.first_instance + candidates, ..run.draw },
+                ..*run
+            }));
+            self.candidates.extend(chunk.candidates.iter().map(|candidate| Candidate {
+                run_start: candidate.run_start + candidates,
+                run_and_end: candidate.run_and_end + 2 * runs,
+                ..*candidate
+            }));
+        }
+        let order = |run: u32| {
+            let Run { depth_state, far_depth, .. } = self.runs[run as usize];
+            (u64::from(depth_state) << 32 | u64::from(!far_depth.max(0.0).to_bits()), run)
+        };
+        let mut ordered: Vec<(u64, u32)> = (first_run as u32..self.runs.len() as u32).map(order).collect();
+        ordered.sort_unstable();
+        self.near_first.extend(ordered.iter().map(|&(_, run)| run));
+        Span {
+            runs: first_run..self.runs.len(),
+            candidates: first..self.candidates.len() as u32,
+            triangles: chunks.clone().map(|chunk| chunk.triangles).sum(),
+            covered_pixels: chunks.map(|chunk| chunk.covered_pixels).sum(),
+            computed: false,
+        }
     }
 }
 
-fn sort_within_batches(seen: &mut [Seen]) {
-    // Runs are short anyway, so long batches are sorted a stretch at a time.
-    seen.par_chunks_mut(4096).for_each(|stretch| {
-        stretch
-            .chunk_by_mut(|a, b| a.item.batch == b.item.batch)
-            .for_each(|batch| batch.sort_by_key(|seen| (seen.mirrored, seen.level)));
+fn is_hull(batch: &Batch) -> bool {
+    batch.features.contains(Features::HULL)
+}
+
+fn near_end(seen: &Seen) -> f32 {
+    (seen.distance - seen.half_depth).max(0.0)
+}
+
+/// The distances at which the waves end, by a sample of the items; `None` if one wave will do.
+fn wave_ends(items: &[Item], culler: &Culler<'_>, frustum: &Frustum) -> Option<[f32; WAVE_ENDS.len()]> {
+    let stride = items.len().div_ceil(SAMPLED_ITEMS);
+    let mut seen = culler.see(frustum, &culler.fetch(items.iter().step_by(stride)));
+    let total: u64 = seen.iter().map(|seen| u64::from(seen.triangles)).sum();
+    (total * stride as u64 > OCCLUSION_TRIANGLES).then(|| {
+        seen.sort_unstable_by_key(|seen| near_end(seen).to_bits());
+        WAVE_ENDS.map(|share| {
+            let mut left = share * total as f32;
+            let last = seen.iter().find(|seen| {
+                left -= seen.triangles as f32;
+                left <= 0.0
+            });
+            last.map_or(f32::MAX, near_end)
+        })
+    })
+}
+
+fn back_to_front(resident: &Resident, plan: &Plan, mut blended: Vec<Seen>) -> Runs {
+    // The pieces of one part share its distance, which keeps the order that its author gave them.
+    let forward = plan.camera.rotation * Vec3A::NEG_Z;
+    for seen in &mut blended {
+        let place = &resident.placed.places[seen.item.part()];
+        seen.distance = (place.world.transform_point3a(place.bounds.middle()) - Vec3A::from(plan.eye().0)).dot(forward);
+    }
+    blended.sort_by(|a, b| {
+        let [first, second] = [a, b].map(|seen| &resident.batches[seen.item.batch as usize]);
+        first
+            .queue
+            .cmp(&second.queue)
+            .then(b.distance.total_cmp(&a.distance))
+            .then(is_hull(second).cmp(&is_hull(first)))
     });
-}
-
-fn assign_waves(seen: &mut [Seen]) {
-    // The leading bits of a positive float are a logarithm, with 32 steps to the octave.
-    let step_of = |seen: &Seen| ((seen.distance - seen.half_depth).max(0.0).to_bits() >> 18) as usize & 0x1fff;
-    let mut nearer = vec![0_u64; 0x2000];
-    seen.iter().for_each(|seen| nearer[step_of(seen)] += u64::from(seen.triangles));
-    let mut total = 0;
-    for triangles in &mut nearer {
-        total += std::mem::replace(triangles, total);
-    }
-    for seen in seen {
-        seen.wave = WAVE_ENDS.iter().filter(|&&end| nearer[step_of(seen)] as f32 > end * total as f32).count() as u8;
-    }
+    Runs::in_order(resident, blended.iter())
 }

@@ -9,9 +9,10 @@ use wgpu::{
 
 use super::{
     Plan,
-    draw_list::{DrawList, Run, Span},
+    draw_list::{DrawList, Span},
     passes::{Solids, compute::Canvas, occlusion::Gathered},
     resident::{Batch, Resident},
+    runs::Run,
 };
 use crate::{
     Style,
@@ -112,8 +113,8 @@ impl<'a> Geometry<'a> {
     ) -> Result<Self, RenderError> {
         let limit = recorder.context.limits.max_texture_dimension_2d;
         RenderError::check_limit("offscreen pixels a side", plan.size().max_element().into(), limit.into())?;
-        let gathered = solids.culling.gather(recorder, resident, &mut list)?;
-        solids.scanner.plan(recorder, resident, &list)?;
+        let gathered = solids.culling.gather(recorder, &mut list)?;
+        solids.scanner.plan(recorder, &list)?;
         Ok(Self { resident, plan, style, list, solids, draw_calls: AtomicU64::new(0), gathered })
     }
 
@@ -158,14 +159,11 @@ impl<'a> Geometry<'a> {
         let run_at =
             |place: usize| &self.list.runs[if by_depth { self.list.near_first[place] as usize } else { place }];
         let batch_of = |run: &Run| &self.resident.batches[run.batch as usize];
-        let state = |place: usize| {
-            let (run, batch) = (run_at(place), batch_of(run_at(place)));
-            (if by_depth { batch.depth_state } else { batch.state }, run.mirrored)
-        };
+        let state = |place: usize| if by_depth { run_at(place).depth_state } else { run_at(place).state };
         let (mut first, mut bound, mut draw_calls) = (span.runs.start, None, 0);
         pass.set_vertex_buffer(1, self.gathered.placements.slice(..));
         let indices = |place: usize| {
-            let draw = draw_of(self.resident, run_at(place));
+            let draw = run_at(place).draw;
             u64::from(draw.index_count) * u64::from(draw.instance_count)
         };
         let mut legs = context.relay.as_ref().map(|relay| relay.legs(span.runs.clone().map(indices).sum()));
@@ -175,7 +173,7 @@ impl<'a> Geometry<'a> {
                 state(place) == state(first) && legs.as_mut().is_none_or(|legs| legs.take(indices(place)))
             };
             let alike = first..first + (first..span.runs.end).take_while(joins).count();
-            let (batch, (_, mirrored)) = (batch_of(run_at(first)), state(first));
+            let (batch, mirrored) = (batch_of(run_at(first)), run_at(first).mirrored);
             let raster = self.raster(stage, batch, mirrored);
             if bound.as_ref() != Some(&raster) {
                 pass.set_pipeline(&context.raster(bound.insert(raster)).pipeline);
@@ -195,7 +193,7 @@ impl<'a> Geometry<'a> {
                 let offset = (first_draw * size_of::<wgpu::util::DrawIndexedIndirectArgs>()) as u64;
                 pass.multi_draw_indexed_indirect(&self.gathered.indirect_draws, offset, alike.len() as u32);
             } else {
-                for draw in alike.clone().map(|place| draw_of(self.resident, run_at(place))) {
+                for draw in alike.clone().map(|place| run_at(place).draw) {
                     let instances = draw.first_instance..draw.first_instance + draw.instance_count;
                     pass.draw_indexed(
                         draw.first_index..draw.first_index + draw.index_count,
@@ -241,17 +239,5 @@ impl<'a> Geometry<'a> {
             samples: stage.samples,
             targets: stage.targets.clone(),
         }
-    }
-}
-
-pub(super) fn draw_of(resident: &Resident, run: &Run) -> wgpu::util::DrawIndexedIndirectArgs {
-    let batch = &resident.batches[run.batch as usize];
-    let level = batch.piece.shape.levels[usize::from(run.level)];
-    wgpu::util::DrawIndexedIndirectArgs {
-        index_count: level.index_count,
-        instance_count: run.count,
-        first_index: 8 * batch.piece.slice.rows.start + level.first_index,
-        base_vertex: batch.base_vertex,
-        first_instance: run.first,
     }
 }

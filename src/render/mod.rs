@@ -10,6 +10,7 @@ mod passes;
 mod pick;
 mod plan;
 mod resident;
+mod runs;
 mod shadow_fit;
 mod view;
 
@@ -25,8 +26,9 @@ use crate::{
     gpu::{Context, PassTime, Recorder, RenderError, Scratch},
     shader::Features,
 };
+use draw_list::DrawList;
 use drawing::Geometry;
-use passes::{Passes, blended, cel, compose, compute, edges::Inks, ground::Ground, prepass, shadow};
+use passes::{Passes, blended, cel, compose, compute, edges::Inks, ground::Ground, in_place::InPlace, prepass, shadow};
 use resident::Resident;
 
 /// What the last frame cost.
@@ -150,18 +152,19 @@ impl Renderer {
         target: &Target<'_>,
     ) -> Result<FrameStats, RenderError> {
         scene.pose();
-        resident.sync(recorder, scene, plan.optimize)?;
+        resident.sync(recorder.context, scene, plan.optimize)?;
         plan.parts = resident.placed.sources.len() as u32;
         let inks = Inks::new(&plan, scene.style(), resident);
         plan.set_guard(inks.reach_pixels() + overlay::ripple_reach(scene, &plan));
         recorder.offer_uniform("frame", &plan.frame());
 
-        let (mut layers, mut stats) = (Features::empty(), FrameStats::default());
+        let (mut layers, mut stats, mut in_place) = (Features::empty(), FrameStats::default(), None);
         if plan.pass != Pass::Overlay && !resident.items.is_empty() {
             let lights = lights::Lights::new(scene, &plan)?;
             let ground = Ground::new(scene, &plan);
-            let mut list =
-                draw_list::DrawList::new(recorder.context, resident, &plan, scene.style(), &lights, ground.as_ref());
+            let context = recorder.context;
+            let make_list = || DrawList::new(context, resident, &plan, scene.style(), &lights, ground.as_ref());
+            let mut list = alongside(resident.items.len(), make_list, || passes.upload.run(recorder, resident, scene))?;
             compute::choice::choose(recorder.context, resident, &mut plan, &mut list);
             recorder.offer_uniform("frame", &plan.frame());
             passes.deform.run(recorder, resident, &list)?;
@@ -170,14 +173,37 @@ impl Renderer {
             let shadow_maps = shadow::run(recorder, &mut geometry)?;
             prepass::run(recorder, &mut geometry)?;
             let lit = passes.lighting.upload(recorder, &lights, &geometry.list.shadows, shadow_maps);
-            layers |= cel::run(recorder, &mut geometry, &lit, ground.as_ref(), inks.are_drawn())?;
-            layers |= passes.edges.run(recorder, &plan, &inks)?;
+            in_place = InPlace::new(scene, &geometry, &inks, target);
+            layers |= cel::run(recorder, &mut geometry, &lit, ground.as_ref(), in_place.as_ref(), inks.are_drawn())?;
+            layers |= passes.edges.run(recorder, &plan, &inks, in_place.is_some())?;
             layers |= blended::run(recorder, &geometry, &lit, layers);
             layers |= compose::data_layer(&plan, target);
-            (stats.draw_calls, stats.triangles) = (geometry.draw_calls.into_inner(), geometry.list.triangles);
+            (stats.draw_calls, stats.triangles) =
+                (geometry.draw_calls.into_inner(), geometry.list.solid().triangles + geometry.list.blended.triangles);
         }
         layers |= passes.overlay.run(recorder, scene, &plan)?;
-        compose::run(recorder, scene, resident, &plan, layers, target);
+        match in_place {
+            Some(in_place) if inks.are_drawn() => in_place.ink_over(recorder, &plan),
+            Some(_) => {}
+            None => compose::run(recorder, scene, resident, &plan, layers, target),
+        }
         Ok(stats)
     }
+}
+
+/// Runs `send` on this thread, which has the error scopes, and `make` beside it if the scene is large.
+fn alongside(
+    items: usize,
+    make: impl FnOnce() -> DrawList + Send,
+    send: impl FnOnce() -> Result<(), RenderError>,
+) -> Result<DrawList, RenderError> {
+    if items < 4096 {
+        return send().map(|()| make());
+    }
+    let mut list = DrawList::default();
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| list = make());
+        send()
+    })?;
+    Ok(list)
 }

@@ -30,14 +30,38 @@ pub(super) struct ShadowView {
     pub reach: f32,
 }
 
+/// The distances along the line of sight between which there is something to shade.
+#[derive(Clone, Copy)]
+pub(super) struct Receivers {
+    nearest: f32,
+    furthest: f32,
+}
+
+impl Receivers {
+    pub const NONE: Self = Self { nearest: f32::MAX, furthest: 0.0 };
+
+    pub fn of(seen: &[Seen]) -> Self {
+        let each = seen.iter().map(|&Seen { distance, half_depth, .. }| Self {
+            // A floor under the camera is not a reason for the finest map; things that stand near it are.
+            nearest: (distance - half_depth).max(0.5 * distance.max(half_depth)),
+            furthest: distance + half_depth,
+        });
+        each.fold(Self::NONE, Self::union)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { nearest: self.nearest.min(other.nearest), furthest: self.furthest.max(other.furthest) }
+    }
+}
+
 struct Fitter<'a> {
     plan: &'a Plan,
     scene: Bounds,
     resolution: u32,
 }
 
-pub(super) fn fit(plan: &Plan, light: &Light, scene: Bounds, receivers: &[Seen], resolution: u32) -> Vec<ShadowView> {
-    if receivers.is_empty() || scene.is_empty() || !scene.radius().is_normal() {
+pub(super) fn fit(plan: &Plan, light: &Light, scene: Bounds, receivers: Receivers, resolution: u32) -> Vec<ShadowView> {
+    if receivers.nearest == Receivers::NONE.nearest || scene.is_empty() || !scene.radius().is_normal() {
         return Vec::new();
     }
     let fitter = Fitter { plan, scene, resolution };
@@ -59,17 +83,8 @@ pub(super) fn is_housing(light: &Light, thing: Bounds, scene: Bounds) -> bool {
 }
 
 impl Fitter<'_> {
-    fn cascades(&self, direction: Vec3, receivers: &[Seen]) -> Vec<ShadowView> {
-        // A floor under the camera is not a reason for the finest map; things that stand near it are.
-        let nearest = receivers
-            .iter()
-            .map(|seen| (seen.distance - seen.half_depth).max(0.5 * seen.distance.max(seen.half_depth)))
-            .fold(f32::MAX, f32::min);
-        let furthest = receivers
-            .iter()
-            .map(|seen| seen.distance + seen.half_depth)
-            .fold(0.0, f32::max)
-            .min(self.plan.camera.lens.planes().1);
+    fn cascades(&self, direction: Vec3, receivers: Receivers) -> Vec<ShadowView> {
+        let (nearest, furthest) = (receivers.nearest, receivers.furthest.min(self.plan.camera.lens.planes().1));
         let rung = |distance: f32| CASCADE_RATIO.powf((distance.max(1e-20).ln() / CASCADE_RATIO.ln()).ceil());
         let (mut views, mut start, mut reach) =
             (Vec::new(), self.plan.camera.lens.planes().0.min(0.0), rung(2.0 * nearest));

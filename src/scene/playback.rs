@@ -1,11 +1,15 @@
 //! Which clips play, and what they make of a model's values at a time.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::{
     Clip, Lens, Light, Material, Transform,
-    asset::{Channel, ModelData, Property},
+    asset::{Channel, ModelData, Motion, Property, Span},
 };
+
+/// The fewest channels that are worth a parallel task.
+const TASK_CHANNELS: usize = 1500;
 
 /// Everything about a model that a clip can change.
 #[derive(Clone, Default)]
@@ -35,15 +39,22 @@ impl Values {
 
     /// Writes what a clip drives, and calls `touched` with each node that it may have changed.
     fn apply(&mut self, model: &ModelData, clip: &Clip, time: f32, mut touched: impl FnMut(usize)) {
-        let mut last: Option<(&Channel, _)> = None;
-        for channel in &clip.0.channels {
-            // Neighbouring channels nearly always share their key times.
-            let shared = last.filter(|(other, _)| std::sync::Arc::ptr_eq(&other.times, &channel.times));
-            let (_, span) = *last.insert(shared.unwrap_or_else(|| (channel, channel.span(time))));
-            if let Some(node) = channel.move_node(span, &mut self.locals) {
-                touched(node);
+        // Neighbouring channels nearly always share their key times.
+        let motion = |last: &mut Option<(*const f32, Span)>, channel: &Channel| {
+            let (times, shared) = (channel.times.as_ptr(), *last);
+            channel.motion(
+                last.insert(shared.filter(|last| last.0 == times).unwrap_or_else(|| (times, channel.span(time)))).1,
+            )
+        };
+        let channels = &clip.0.channels;
+        let motions: Vec<Option<Motion>> =
+            channels.par_iter().with_min_len(TASK_CHANNELS).map_init(|| None, motion).collect();
+        for (channel, motion) in channels.iter().zip(motions) {
+            if let Some(motion) = motion {
+                touched(motion.apply(&mut self.locals));
                 continue;
             }
+            let span = channel.span(time);
             match channel.property {
                 Property::Translation(_) | Property::Rotation(_) | Property::Scale(_) => {}
                 Property::Weights(node) => {

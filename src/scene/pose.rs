@@ -1,6 +1,7 @@
 //! Where an instance's nodes are at a time, and which of them have moved.
 
 use glam::Affine3A;
+use rayon::prelude::*;
 
 use super::{
     constraints, expressions,
@@ -9,7 +10,10 @@ use super::{
     playback::Values,
     springs::Springs,
 };
-use crate::{Transform, asset::ModelData};
+use crate::{
+    Transform,
+    asset::{BRANCH_NODES, ModelData, Parent, Step},
+};
 
 #[derive(Default)]
 pub(crate) struct Pose {
@@ -26,6 +30,14 @@ pub(crate) struct Pose {
     time: f64,
     was_single: bool,
     springs: Springs,
+}
+
+/// What a node hands down to its children.
+#[derive(Clone, Copy)]
+struct Inherited<'a> {
+    world: &'a Affine3A,
+    moved: bool,
+    shown: bool,
 }
 
 impl Pose {
@@ -86,28 +98,55 @@ impl Pose {
         let root_moved = std::mem::replace(&mut self.world_from_model, world_from_model) != world_from_model;
         self.world.resize(model.nodes.len(), Affine3A::IDENTITY);
         self.shown.resize(model.nodes.len(), false);
-        for &index in &model.order {
-            let node = &model.nodes[index];
-            if node.parent.map_or(root_moved, |parent| self.changed[parent] == self.stamp) {
-                self.changed[index] = self.stamp;
-            }
-            let moved = self.changed[index] == self.stamp;
-            if moved {
-                let parent = node.parent.map_or(world_from_model, |parent| self.world[parent]);
-                self.world[index] = parent * node.parent_from_node(&self.values.locals[index]);
-            }
+        let (values, stamp, hierarchy) = (&self.values, self.stamp, model.hierarchy());
+        // Gives a node's place if that has changed.
+        let place = |step: &Step, parent: Inherited<'_>, changed: &mut u64, shown: &mut bool| {
+            let index = step.node as usize;
+            let moved = parent.moved || *changed == stamp;
             if moved || chosen_anew {
-                let allowed = node
-                    .parent
-                    .filter(|&parent| !model.nodes[parent].off_stage)
-                    .is_none_or(|parent| self.shown[parent]);
-                let shown =
-                    allowed && !node.off_stage && !self.values.invisible[index] && !choices.hidden.contains(&index);
-                if std::mem::replace(&mut self.shown[index], shown) != shown {
-                    self.changed[index] = self.stamp;
+                let was_shown = *shown;
+                *shown = (parent.shown || !step.has_staged_parent)
+                    && !(step.off_stage || values.invisible[index] || choices.hidden.contains(&index));
+                if moved || *shown != was_shown {
+                    *changed = stamp;
                 }
             }
+            moved.then(|| {
+                let local = &values.locals[index];
+                *parent.world * if step.has_shear { model.nodes[index].parent_from_node(local) } else { local.affine() }
+            })
+        };
+        let mut trunk: Vec<(Affine3A, bool, bool)> = Vec::with_capacity(hierarchy.trunk.len());
+        let root = (world_from_model, root_moved, true);
+        for step in &hierarchy.trunk {
+            let index = step.node as usize;
+            let &(ref world, moved, shown) =
+                if let Parent::Trunk(at) = step.parent { &trunk[at as usize] } else { &root };
+            let placed =
+                place(step, Inherited { world, moved, shown }, &mut self.changed[index], &mut self.shown[index]);
+            self.world[index] = placed.unwrap_or(self.world[index]);
+            trunk.push((self.world[index], self.changed[index] == stamp, self.shown[index]));
         }
+        let branches = (
+            &hierarchy.branches,
+            self.world.par_chunks_mut(BRANCH_NODES),
+            self.changed.par_chunks_mut(BRANCH_NODES),
+            self.shown.par_chunks_mut(BRANCH_NODES),
+        );
+        branches.into_par_iter().with_min_len(2).for_each(|(steps, worlds, changed, showing)| {
+            for step in steps {
+                let (world, moved, shown) = match step.parent {
+                    Parent::None => (&root.0, root.1, root.2),
+                    Parent::Trunk(at) => (&trunk[at as usize].0, trunk[at as usize].1, trunk[at as usize].2),
+                    Parent::Branch(at) => (&worlds[at as usize], changed[at as usize] == stamp, showing[at as usize]),
+                };
+                let at = step.node as usize % BRANCH_NODES;
+                if let Some(placed) = place(step, Inherited { world, moved, shown }, &mut changed[at], &mut showing[at])
+                {
+                    worlds[at] = placed;
+                }
+            }
+        });
     }
 }
 

@@ -104,7 +104,7 @@ fn check(effect: &Effect) -> Result<Vec<EffectParameter>, LoadCause> {
         let named = error.rsplit('`').nth(1).and_then(|name| source.find(name.rsplit("::").next()?));
         at_line(line_at(source, named.or(source.find("import")).unwrap_or(0)), &error)
     })?;
-    let (module, info) = parse_and_validate(&composed).map_err(|(_, problem)| {
+    let (module, info) = parse_and_validate(&composed, Default::default()).map_err(|(_, problem)| {
         // Composing rewrites the text. The user's own, with the nodes pasted after it, keeps its lines.
         let mut pasted = source.to_owned();
         for _ in &syntax.imports {
@@ -112,7 +112,7 @@ fn check(effect: &Effect) -> Result<Vec<EffectParameter>, LoadCause> {
             let end = pasted[start..].find(';').map_or(start, |length| start + length + 1);
             pasted.replace_range(start..end, &"\n".repeat(pasted[start..end].matches('\n').count()));
         }
-        match parse_and_validate(&format!("{pasted}\n{}", compile("nodes").unwrap_or_default())) {
+        match parse_and_validate(&format!("{pasted}\n{}", compile("nodes").unwrap_or_default()), Default::default()) {
             Err((Some(place), problem)) if place.line_number as usize <= source.lines().count() => {
                 at_line(place.line_number as usize, &problem)
             }

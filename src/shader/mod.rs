@@ -21,7 +21,7 @@ macro_rules! modules {
 
 /// Each is imported as `package::NAME`, whatever its folder.
 const MODULES: &[(&str, &str)] = modules! {
-    "": deform gather shadow prepass occlusion ground cel overlay compose nodes;
+    "": deform gather shadow prepass occlusion ground cel overlay compose ink_over nodes;
     "compute/": triangles scan fragments sort shade handover;
     "edges/": inking find trace stroke flood;
     "effects/": dissolve flash outline rain water;
@@ -66,11 +66,11 @@ impl Program {
 
 fn parse_and_validate(
     wgsl: &str,
+    capabilities: naga::valid::Capabilities,
 ) -> Result<(naga::Module, naga::valid::ModuleInfo), (Option<naga::SourceLocation>, String)> {
     let module =
         naga::front::wgsl::parse_str(wgsl).map_err(|error| (error.location(wgsl), error.message().to_owned()))?;
-    let mut validator =
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default());
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities);
     match validator.validate(&module) {
         Ok(info) => Ok((module, info)),
         Err(error) => {

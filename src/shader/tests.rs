@@ -2,15 +2,21 @@
 
 use super::*;
 
-const RASTERS: [&str; 5] = ["prepass", "shadow", "ground", "cel", "compose"];
-const KERNELS: [(&str, &str); 14] = [
+const RASTERS: [&str; 7] = ["prepass", "shadow", "ground", "cel", "compose", "ink_over", "handover"];
+const KERNELS: [(&str, &str); 20] = [
     ("deform", "deform"),
     ("gather", "gather"),
     ("occlusion", "reduce"),
     ("occlusion", "test_depth"),
     ("occlusion", "mark_seen"),
     ("occlusion", "test_seen"),
-    ("sift", "sift"),
+    ("scan", "scan_small"),
+    ("scan", "scan_large"),
+    ("sort", "count_fragments"),
+    ("sort", "lay_out_bins"),
+    ("sort", "place_fragments"),
+    ("shade", "shade_bin"),
+    ("handover", "store_shadow_map"),
     ("find", "find"),
     ("trace", "trace"),
     ("stroke", "stroke"),
@@ -27,21 +33,26 @@ fn consistent(module: &str, mut features: Features) -> Features {
     features -= F::BLENDED.when(module != "cel") | F::CENTROID_UV.when(module != "cel");
     features -= F::LINES.when(module == "cel" && !features.contains(F::BLENDED));
     features |= F::IDS.when(module == "prepass") | F::WATER.when(module == "overlay" && features.contains(F::RIPPLES));
+    let is_kernel = matches!(module, "scan" | "shade");
+    features -= F::COMPUTED.when(matches!(module, "prepass" | "shadow" | "ground" | "cel"));
+    features |= F::COMPUTED.when(is_kernel) | F::IDS.when(module == "shade");
     features.with_varyings()
 }
 
 #[test]
 fn every_shader_is_valid_with_any_features() {
     let mut random = fastrand::Rng::with_seed(7);
+    use naga::valid::Capabilities;
+    let capabilities = Capabilities::default() | Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_MIN_MAX;
     let rasters = RASTERS.map(|module| Program::raster(module, Features::empty()));
     let kernels = KERNELS.map(|(module, kernel)| Program::kernel(module, kernel, Features::empty()));
     for program in rasters.iter().chain(&kernels) {
-        let mixes =
-            (0..if program.module == "cel" { 60 } else { 12 }).map(|_| Features::from_bits_truncate(random.u128(..)));
+        let mixes = (0..if matches!(program.module, "cel" | "shade") { 40 } else { 12 })
+            .map(|_| Features::from_bits_truncate(random.u128(..)));
         for features in [Features::empty(), Features::all()].into_iter().chain(mixes) {
             let program = Program { features: consistent(program.module, features), ..program.clone() };
             let wgsl = program.compose().unwrap_or_else(|error| panic!("{program:?}: {error}"));
-            if let Err((place, problem)) = parse_and_validate(&wgsl) {
+            if let Err((place, problem)) = parse_and_validate(&wgsl, capabilities) {
                 let line = place.and_then(|place| wgsl.lines().nth(place.line_number as usize - 1));
                 panic!("{problem}\nat {line:?}\nin {program:?}");
             }

@@ -18,14 +18,14 @@ use super::{
     json::{Json, checked, item, within},
 };
 use crate::asset::{
-    Image, LoadCause, Sampling, Wrap,
+    Image, LoadCause, Sampling, Texture, Wrap,
     files::{Files, Use},
     limits,
 };
 
 pub(super) struct Textures {
     /// By texture index; one whose image is damaged is absent.
-    pub usable: BTreeMap<usize, (Image, Sampling)>,
+    pub usable: BTreeMap<usize, (Texture, Sampling)>,
     pub warnings: Vec<String>,
 }
 
@@ -56,7 +56,7 @@ pub(super) fn load(
             outcome => Ok((index, outcome)),
         }
     }))?;
-    let decoded: BTreeMap<usize, Result<Image, LoadCause>> = decoded.into_iter().collect();
+    let decoded: BTreeMap<usize, Result<Texture, LoadCause>> = decoded.into_iter().collect();
     let usable = |(index, image, sampling): (usize, usize, Sampling)| {
         Some((index, (decoded[&image].as_ref().ok()?.clone(), sampling)))
     };
@@ -75,7 +75,7 @@ fn read_image(
     buffers: &Buffers<'_>,
     files: &Files,
     pixels: &AtomicU64,
-) -> Result<Image, LoadCause> {
+) -> Result<Texture, LoadCause> {
     let bytes: Cow<'_, [u8]> = match (image.buffer_view, &image.uri) {
         (Some(view), _) => buffers.view(view.value())?.into(),
         (None, Some(uri)) => files.read(uri, Use::Image)?.into(),
@@ -89,10 +89,11 @@ fn read_image(
         )
     };
     let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).or(image.name.as_ref());
-    Image::decode_within(&bytes, admit).map_err(|cause| match name {
+    let decoded = Image::decode_within(&bytes, admit).map_err(|cause| match name {
         Some(name) => cause.at(name),
         None => cause,
-    })
+    })?;
+    Ok(Texture::from_file(bytes.into_owned(), decoded))
 }
 
 fn sampling(sampler: &Sampler) -> Sampling {

@@ -16,9 +16,6 @@ use std::{process::ExitCode, time::Instant};
 
 use clap::{Parser, Subcommand};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const EXAMPLES: &str = "Examples:
   inkpass                                          the demo, in a window
   inkpass model.glb                                a model, in a window

@@ -58,6 +58,6 @@ pub(in crate::render) fn run(
 /// Copies the compute rasteriser's depths into an attachment.
 fn hand_over_depth(recorder: &mut Recorder<'_>, plan: &Plan, depth: &wgpu::TextureView) {
     let program = Program::raster("handover", plan.gbuffer());
-    let raster = Raster { samples: plan.samples, ..Raster::full_screen(program, None, Some(DEPTH_FORMAT)) };
-    recorder.full_screen("blended", &raster, &[], Some(depth));
+    let raster = Raster { samples: plan.samples, ..Raster::flat(program, None, Some(DEPTH_FORMAT)) };
+    recorder.draw_flat("blended", &raster, &[], Some(depth), 1);
 }

@@ -3,7 +3,7 @@
 use glam::Vec4;
 use wgpu::{CompareFunction, LoadOp, TextureFormat};
 
-use super::{CLEAR, ColorLayer, attach, ground::Ground};
+use super::{CLEAR, ColorLayer, attach, ground::Ground, in_place::InPlace};
 use crate::{
     gpu::{Recorder, RenderError, TextureShape},
     render::{
@@ -44,6 +44,7 @@ pub(in crate::render) fn run(
     geometry: &mut Geometry<'_>,
     lit: &Lit,
     ground: Option<&Ground>,
+    in_place: Option<&InPlace<'_>>,
     with_ink: bool,
 ) -> Result<Features, RenderError> {
     let (plan, lighting) = (geometry.plan, lit.bind_group(recorder, &geometry.resident.layouts));
@@ -57,7 +58,7 @@ pub(in crate::render) fn run(
         layers |= Features::PAINTED.when(plan.has_cel_pass());
     }
     if ground.is_some() || (plan.has_cel_pass() && !plan.is_computed()) {
-        layers |= draw(recorder, geometry, (lit, &lighting), ground, with_ink && !plan.is_computed());
+        layers |= draw(recorder, geometry, (lit, &lighting), ground, in_place, with_ink && !plan.is_computed());
     }
     Ok(layers)
 }
@@ -68,10 +69,15 @@ fn draw(
     geometry: &Geometry<'_>,
     (lit, lighting): (&Lit, &wgpu::BindGroup),
     ground: Option<&Ground>,
+    in_place: Option<&InPlace<'_>>,
     with_ink: bool,
 ) -> Features {
     let (context, plan) = (recorder.context, geometry.plan);
-    let color = ColorLayer::new(context, plan, ["shaded", "shaded samples"], FORMAT);
+    let format = in_place.map_or(FORMAT, |in_place| in_place.target.format);
+    let color = match in_place {
+        Some(in_place) => ColorLayer::ending_in(in_place.target.view.clone(), context, plan, "shaded samples", format),
+        None => ColorLayer::new(context, plan, ["shaded", "shaded samples"], format),
+    };
     let inks =
         with_ink.then(|| context.target("inks", TextureShape::attachment(plan.size(), INK_FORMAT, plan.samples)));
     recorder.offer("shaded", &color.resolved);
@@ -86,17 +92,17 @@ fn draw(
         writes_depth: |_| false,
         culls_faces: true,
         samples: plan.samples,
-        targets: [Some(FORMAT.into()), with_ink.then(|| INK_FORMAT.into())],
+        targets: [Some(format.into()), with_ink.then(|| INK_FORMAT.into())],
     };
     let flat = ground.map(|ground| geometry.view_group(recorder, ground.clip_from_view, ground.color));
     let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
     // Depth tells where a surface was drawn, so only a resolve or a ground shadow needs a clear.
     // For a software rasteriser, clearing is cheaper than looking.
     let clears = plan.samples > 1 || ground.is_some() || context.is_cpu;
-    let attachments: Vec<_> = [color.attachment(if clears { CLEAR } else { LoadOp::Load })]
-        .into_iter()
-        .chain(inks.iter().map(|inks| attach(inks, LoadOp::Load)))
-        .collect();
+    let load =
+        in_place.map_or(if clears { CLEAR } else { LoadOp::Load }, |in_place| LoadOp::Clear(in_place.background));
+    let attachments: Vec<_> =
+        [color.attachment(load)].into_iter().chain(inks.iter().map(|inks| attach(inks, LoadOp::Load))).collect();
     let mut pass = recorder.render_pass("cel", &attachments, Some((&geometry.depth_target(context), None)));
     if let Some(flat) = &flat {
         pass.set_bind_group(0, flat, &[]);

@@ -73,9 +73,9 @@ pub(in crate::render) fn run(
     let color =
         ColorTargetState { blend: over.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..target.format.into() };
     let depth_format = target.depth.map(|depth| depth.texture().format());
-    let raster = Raster::full_screen(Program::raster("compose", features), Some(color), depth_format);
+    let raster = Raster::flat(Program::raster("compose", features), Some(color), depth_format);
     // Every pixel is written, so a clear would be wasted.
-    recorder.full_screen("compose", &raster, &[attach(target.view, LoadOp::Load)], target.depth);
+    recorder.draw_flat("compose", &raster, &[attach(target.view, LoadOp::Load)], target.depth, 1);
 }
 
 /// The nearest and furthest that the scene's box lies along the line of sight.

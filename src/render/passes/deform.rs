@@ -14,7 +14,7 @@ use crate::{
     shader::{Features, Program},
 };
 
-const GROUP_VERTICES: u32 = 64;
+const GROUP_VERTICES: u32 = 512;
 
 gpu_struct! {
     struct Block {
@@ -79,7 +79,7 @@ impl Deform {
                 destination: to.rows.start + first * shape.rows,
                 rows: shape.rows,
                 sets: shape.sets,
-                count: needed - first,
+                count: GROUP_VERTICES.min(needed - first),
                 first_joint: source.first_joint,
                 first_weight: source.first_weight,
                 morph_starts: shape.morph_table.map_or(0, |table| 4 * (from.rows.start + table) + first),

@@ -5,7 +5,7 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use crate::{
     Color, Style,
-    gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, TextureShape, gpu_struct},
+    gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, TextureShape, Workspace, gpu_struct},
     render::{
         Plan,
         resident::{GpuLook, Resident},
@@ -36,6 +36,7 @@ gpu_struct! {
         first_cell: IVec2,
         cell_columns: i32,
         least_fold: i32,
+        reach: i32,
     }
 }
 
@@ -86,6 +87,8 @@ impl Inks {
             drawing: (plan.time * f64::from(style.line.redraws) + 1e-6).floor() as i32,
             side: if style.line.align == LineAlign::Inside { -1.0 } else { 1.0 },
             cell_size: ((CROWDING_CELL * plan.pixels_per_scaled() / 8.0).round() as i32).clamp(1, 16) * 8,
+            // A segment lies up to a pixel and a half from its pixel, and its ink fades over half a pixel more.
+            reach: (widest_radius * (1.0 + variation) + wobble + 2.0).ceil() as i32,
             ..Inking::default()
         };
         let features = if style.pixel.enabled {
@@ -101,6 +104,10 @@ impl Inks {
 
     pub fn are_drawn(&self) -> bool {
         self.inking.widest_radius > 0.0
+    }
+
+    pub fn are_flooded(&self) -> bool {
+        self.features.contains(Features::FLOOD)
     }
 
     /// How far from a pixel things can change its lines.
@@ -138,37 +145,35 @@ fn nib(plan: &Plan, look: &GpuLook) -> Nib {
 
 pub(in crate::render) struct Edges {
     nibs: Mirror<Nib>,
-    suspects: Stretchy,
-    crossings: Stretchy,
     strokes: Stretchy,
     crowding: Stretchy,
+    inked_tiles: Stretchy,
     tally: Tally,
 }
 
 impl Edges {
     pub fn new() -> Self {
-        let [suspects, crossings, strokes, crowding] =
-            ["offscreen pixels"; 4].map(|label| Stretchy::new(label, BufferUsages::empty()));
-        Self {
-            nibs: Mirror::new("looks", BufferUsages::empty()),
-            suspects,
-            crossings,
-            strokes,
-            crowding,
-            tally: Tally::new(),
-        }
+        let [strokes, crowding, inked_tiles] =
+            ["offscreen pixels"; 3].map(|label| Stretchy::new(label, BufferUsages::empty()));
+        Self { nibs: Mirror::new("looks", BufferUsages::empty()), strokes, crowding, inked_tiles, tally: Tally::new() }
     }
 
     /// Gives the features with which later passes read the lines.
-    pub fn run(&mut self, recorder: &mut Recorder<'_>, plan: &Plan, inks: &Inks) -> Result<Features, RenderError> {
+    pub fn run(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        plan: &Plan,
+        inks: &Inks,
+        lists_tiles: bool,
+    ) -> Result<Features, RenderError> {
         if !inks.are_drawn() {
             return Ok(Features::empty());
         }
-        let (context, pixels) = (recorder.context, plan.size().element_product() as usize);
+        let (context, pixels) = (recorder.context, super::blocked_pixels(plan.size()));
         let first_cell = plan.region.origin.as_ivec2() / inks.inking.cell_size - 1;
         let cells = plan.region.end().as_ivec2() / inks.inking.cell_size + 2 - first_cell;
         let cell_words = 2 * cells.element_product() as usize;
-        let strokes = self.strokes.reserve::<u32>(context, pixels)?;
+        let strokes = self.strokes.reserve_exact::<u32>(context, pixels)?;
         let seeds =
             |name: &'static str| context.target(name, TextureShape::storage(plan.size(), TextureFormat::Rgba32Uint));
         for [written, read] in [["pens_out", "pens"], ["pen_shapes_out", "pen_shapes"]] {
@@ -177,20 +182,32 @@ impl Edges {
         let over_suspects = self.tally.offer(recorder)?;
         recorder.offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, ..inks.inking });
         recorder.offer("nibs", &self.nibs.upload(context, inks.nibs.clone())?);
-        recorder.offer("suspects", &self.suspects.reserve::<u32>(context, pixels)?);
-        recorder.offer_zeroed("crossings", &self.crossings.reserve::<u32>(context, pixels)?, pixels);
+        let suspects = recorder.workspace::<u32>(Workspace::List, pixels)?;
+        let crossings = recorder.workspace::<u32>(Workspace::Pixels, pixels)?;
+        recorder.offer("suspects", &suspects);
+        recorder.offer_zeroed("crossings", &crossings, pixels);
         let crowding = self.crowding.reserve::<u32>(context, cell_words)?;
         recorder.offer_zeroed("crowding", &crowding, cell_words);
         recorder.offer("crowded", &crowding);
         recorder.offer_zeroed("stroke_keys", &strokes, pixels);
         recorder.offer("strokes", &strokes);
+        if lists_tiles {
+            let tiles = super::in_place::ink_tiles(plan) as usize;
+            let inked_tiles = self.inked_tiles.reserve::<u32>(context, tiles)?;
+            recorder.offer_zeroed("inked_tiles_out", &inked_tiles, tiles);
+            recorder.offer("inked_tiles", &inked_tiles);
+        }
 
         let kernel = |module: &'static str, name: &'static str, used: Features| {
-            Program::kernel(module, name, plan.gbuffer() | (inks.features & used))
+            Program::kernel(
+                module,
+                name,
+                plan.gbuffer() | ((inks.features | Features::INK_TILES.when(lists_tiles)) & used),
+            )
         };
         recorder.dispatch(
             "edges: find",
-            &kernel("find", "find", Features::THINNING),
+            &kernel("find", "find", Features::THINNING | Features::INK_TILES),
             super::over_blocks(plan, UVec2::new(4, 8)),
         );
         recorder.dispatch(
@@ -201,8 +218,8 @@ impl Edges {
         if inks.features.contains(Features::CRISP) {
             return Ok(Features::LINES);
         }
-        if !inks.features.contains(Features::FLOOD) {
-            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
+        if !inks.are_flooded() {
+            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", !Features::INK_TILES), over_suspects);
             return Ok(Features::LINES);
         }
 
@@ -210,7 +227,7 @@ impl Edges {
         let over_pixels = (plan.size() + 7) / 8;
         recorder.offer("seeds_out", &floods[0]);
         recorder.dispatch("edges: flood", &kernel("flood", "drain", Features::empty()), over_pixels);
-        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
+        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", !Features::INK_TILES), over_suspects);
         let reach = (inks.reach_pixels()
             - 2.0 * inks.inking.cell_size as f32 * f32::from(inks.features.contains(Features::THINNING))
             - 4.0) as u32;

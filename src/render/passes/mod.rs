@@ -7,17 +7,21 @@ pub mod compute;
 pub mod deform;
 pub mod edges;
 pub mod ground;
+pub mod in_place;
 pub mod occlusion;
 pub mod prepass;
 pub mod shadow;
+pub mod upload;
 
 use glam::UVec2;
+use wgpu::TextureFormat;
 
-use super::{lights::LightBuffers, overlay::OverlayPass};
-use crate::gpu::Context;
+use super::{Plan, lights::LightBuffers, overlay::OverlayPass};
+use crate::gpu::{Context, TextureShape};
 
 /// What the passes keep between frames.
 pub(super) struct Passes {
+    pub upload: upload::Upload,
     pub deform: deform::Deform,
     pub solids: Solids,
     pub lighting: LightBuffers,
@@ -35,6 +39,7 @@ pub(super) struct Solids {
 impl Passes {
     pub fn new(context: &Context) -> Self {
         Self {
+            upload: upload::Upload::new(),
             deform: deform::Deform::new(),
             solids: Solids {
                 culling: occlusion::Culling::new(),
@@ -48,11 +53,15 @@ impl Passes {
     }
 }
 
-/// The workgroups for a kernel whose threads each take a block of pixels. A group is a row of 64
-/// blocks, which a software rasteriser reads faster than a square.
-fn over_blocks(plan: &super::Plan, block: UVec2) -> UVec2 {
-    let group = block * UVec2::new(64, 1);
+/// The workgroups for a kernel whose threads each take a block of pixels. See `block_corner`.
+fn over_blocks(plan: &Plan, block: UVec2) -> UVec2 {
+    let group = block * 8;
     (plan.size() + group - 1) / group
+}
+
+/// The length of a buffer that `blocked_index` indexes.
+fn blocked_pixels(size: UVec2) -> usize {
+    size.map(|side| side.next_multiple_of(4)).as_usizevec2().element_product()
 }
 
 const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
@@ -73,11 +82,20 @@ struct ColorLayer {
 }
 
 impl ColorLayer {
-    fn new(context: &Context, plan: &super::Plan, names: [&'static str; 2], format: wgpu::TextureFormat) -> Self {
-        let target = |name: &'static str, samples: u32| {
-            context.target(name, crate::gpu::TextureShape::attachment(plan.size(), format, samples))
-        };
-        Self { resolved: target(names[0], 1), multisampled: (plan.samples > 1).then(|| target(names[1], plan.samples)) }
+    fn new(context: &Context, plan: &Plan, [name, samples_name]: [&'static str; 2], format: TextureFormat) -> Self {
+        let resolved = context.target(name, TextureShape::attachment(plan.size(), format, 1));
+        Self::ending_in(resolved, context, plan, samples_name, format)
+    }
+
+    fn ending_in(
+        resolved: wgpu::TextureView,
+        context: &Context,
+        plan: &Plan,
+        samples_name: &'static str,
+        format: TextureFormat,
+    ) -> Self {
+        let samples = || context.target(samples_name, TextureShape::attachment(plan.size(), format, plan.samples));
+        Self { resolved, multisampled: (plan.samples > 1).then(samples) }
     }
 
     fn attachment(&self, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {

@@ -8,12 +8,7 @@ use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 use super::over_blocks;
 use crate::{
     gpu::{Mirror, Recorder, RenderError, Stretchy, gpu_struct},
-    render::{
-        Plan,
-        draw_list::{Candidate, DrawList},
-        drawing::draw_of,
-        resident::Resident,
-    },
+    render::{Plan, draw_list::DrawList, runs::Candidate},
     shader::{Features, Program},
 };
 
@@ -61,12 +56,7 @@ impl Culling {
     }
 
     /// Sends the candidates, and gathers all that are not tested for occlusion.
-    pub fn gather(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        resident: &Resident,
-        list: &mut DrawList,
-    ) -> Result<Gathered, RenderError> {
+    pub fn gather(&mut self, recorder: &mut Recorder<'_>, list: &mut DrawList) -> Result<Gathered, RenderError> {
         let (context, count, solid) = (recorder.context, list.candidates.len(), list.solid());
         // The pre-pass's draws, then the cel pass's.
         let tested = if list.tests_occlusion && !solid.computed { solid.runs } else { 0..0 };
@@ -76,9 +66,7 @@ impl Culling {
         recorder.offer("draw_of_run", &self.draw_orders[0].upload(context, slots)?);
         let gathered = Gathered {
             placements: self.placements.reserve::<[u8; 64]>(context, count)?,
-            indirect_draws: self
-                .indirect_draws
-                .upload(context, draws.map(|run| draw_of(resident, &list.runs[run])).collect())?,
+            indirect_draws: self.indirect_draws.upload(context, draws.map(|run| list.runs[run].draw).collect())?,
         };
         recorder.offer("candidates", &self.candidates.upload(context, std::mem::take(&mut list.candidates))?);
         recorder.offer("placements", &gathered.placements);
@@ -86,7 +74,7 @@ impl Culling {
         recorder.offer("indirect_draws", &gathered.indirect_draws);
         let scans = solid.computed || list.shadows.iter().any(|(_, span)| span.computed);
         if scans {
-            let draws = list.runs.iter().map(|run| draw_of(resident, run)).collect();
+            let draws = list.runs.iter().map(|run| run.draw).collect();
             let draws = self.scanned_draws.upload(context, draws)?;
             recorder.offer("draws", &draws);
             recorder.offer("scanned_draws", &draws);

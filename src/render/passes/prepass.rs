@@ -3,9 +3,9 @@
 use glam::Vec4;
 use wgpu::{LoadOp, TextureFormat};
 
-use super::{attach, compute::Canvas};
+use super::{attach, blocked_pixels, compute::Canvas};
 use crate::{
-    gpu::{Recorder, RenderError, TextureShape},
+    gpu::{Recorder, RenderError, TextureShape, Workspace},
     render::{
         Plan,
         draw_list::Span,
@@ -19,8 +19,8 @@ pub(in crate::render) fn run(recorder: &mut Recorder<'_>, geometry: &mut Geometr
     let plan = geometry.plan;
     let projection = geometry.view_group(recorder, plan.clip_from_view(), Vec4::ZERO);
     if plan.is_computed() {
-        let count = (plan.size().element_product() * plan.samples) as usize;
-        let samples = geometry.solids.scanner.samples.reserve::<u64>(recorder.context, count)?;
+        let count = blocked_pixels(plan.size()) * plan.samples as usize;
+        let samples = recorder.workspace::<u64>(Workspace::Pixels, count)?;
         recorder.offer_zeroed("nearest", &samples, 2 * count);
         recorder.offer("scanned", &samples);
     }

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec4};
 
-use super::compute::Canvas;
+use super::{blocked_pixels, compute::Canvas};
 use crate::{
     gpu::{Recorder, RenderError, TextureShape},
     render::{
@@ -50,8 +50,8 @@ pub(in crate::render) fn run(
             ..Default::default()
         });
         if span.computed {
-            let texels = size.element_product() as usize;
-            let depths = geometry.solids.scanner.shadow_depths.reserve::<f32>(recorder.context, texels)?;
+            let texels = blocked_pixels(size);
+            let depths = geometry.solids.scanner.shadow_depths.reserve_exact::<f32>(recorder.context, texels)?;
             recorder.offer("nearest", &depths);
             geometry.scan(recorder, "shadow", &span.clone(), Canvas { size, used, culls_faces }, &features)?;
             recorder.offer("shadow_depths", &depths);

@@ -27,6 +27,8 @@ pub(in crate::render) struct Shape {
     /// The row at which the morph offsets' table begins, if there is one.
     pub morph_table: Option<u32>,
     pub bounds: Bounds,
+    /// About how many times its triangles cover its box, from a random direction.
+    pub layers: f32,
     /// From the finest.
     pub levels: Vec<Level>,
 }
@@ -80,15 +82,28 @@ pub(super) fn bake(primitive: &Primitive, elements: &[u32], with_detail: bool) -
         push_words(&mut rows, &indices.chunks(2).map(pair).collect::<Vec<u32>>());
         Level { first_index, index_count: indices.len() as u32, vertex_count, error }
     };
+    let bounds = Bounds::around(vertices.iter().map(|&vertex| primitive.positions[vertex]));
     let shape = Shape {
         topology: primitive.topology,
         rows: vertex_rows(primitive) as u32,
         sets: primitive.influences.len() as u32,
         morph_table,
-        bounds: Bounds::around(vertices.iter().map(|&vertex| primitive.positions[vertex])),
+        bounds,
+        layers: layers(primitive, elements, bounds),
         levels: levels.into_iter().zip(vertex_counts).map(level).collect(),
     };
     (shape, rows)
+}
+
+/// The mean shadow of a surface, and of a box, is in proportion to its area.
+fn layers(primitive: &Primitive, elements: &[u32], bounds: Bounds) -> f32 {
+    let (half, triangles) = (bounds.half_size(), primitive.indices.as_chunks::<3>().0);
+    let area = |&element: &u32| {
+        let [a, b, c] = triangles[element as usize].map(|corner| primitive.positions[corner as usize]);
+        (b - a).cross(c - a).length() / 2.0
+    };
+    let whole: f32 = elements.iter().filter(|_| primitive.topology == Topology::Triangles).map(area).sum();
+    Some(whole / (8.0 * half.dot(half.yzx()))).filter(|layers| layers.is_finite()).unwrap_or(0.0)
 }
 
 /// Renumbers vertices so that each level uses a prefix of them, and only that prefix need be skinned.

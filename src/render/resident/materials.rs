@@ -121,8 +121,8 @@ impl GpuMaterial {
         let maps = Slot::ALL.map(|slot| {
             (material.map(slot).map(|map| (&map.image, map.sampling)), slot.is_srgb(), slot != Slot::Matcap)
         });
-        let noise = instance.dissolve.as_ref().and_then(|dissolve| dissolve.noise.image());
-        let noise = noise.map(|image| (image, Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() }));
+        let noise = instance.dissolve.as_ref().and_then(|dissolve| dissolve.noise.image()).map(asset::Texture::from);
+        let noise = noise.as_ref().map(|image| (image, Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() }));
 
         let (mut resources, mut kept) = (vec![Resource::from(&uniform)], Vec::new());
         for (map, srgb, white) in maps.into_iter().chain([(noise, false, true)]) {

@@ -21,10 +21,11 @@ pub(super) use batches::{Batch, Item, Layer, Posed};
 pub(super) use layouts::Layouts;
 pub(super) use looks::GpuLook;
 pub(super) use pages::Page;
+pub(super) use placed::Place;
 
 use crate::{
     Instance, InstanceId, Scene,
-    gpu::{Context, Recorder, RenderError},
+    gpu::{Context, RenderError},
     shader::Features,
 };
 use materials::{GpuMaterial, MaterialKey};
@@ -75,7 +76,7 @@ impl Resident {
     pub fn new(context: &Context) -> Self {
         Self {
             layouts: Layouts::new(context),
-            placed: placed::Placed::new(),
+            placed: placed::Placed::default(),
             looks: Vec::new(),
             batches: Vec::new(),
             items: Vec::new(),
@@ -90,8 +91,7 @@ impl Resident {
     }
 
     /// Brings the copy up to date with a posed scene.
-    pub fn sync(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, optimize: bool) -> Result<(), RenderError> {
-        let context = recorder.context;
+    pub fn sync(&mut self, context: &Context, scene: &Scene, optimize: bool) -> Result<(), RenderError> {
         let instances = scene.instances.iter().map(|instance| (instance.id(), EffectShape::of(instance))).collect();
         let structure = Some(Structure { style_stamp: scene.style_stamp, optimize, instances });
         if self.built_for != structure {
@@ -104,7 +104,8 @@ impl Resident {
                 material.refresh(context, owner, key.index);
             }
         }
-        self.placed.update(recorder, scene)
+        self.placed.update(scene);
+        Ok(())
     }
 
     fn upload_models(&mut self, context: &Context, scene: &Scene, optimize: bool) -> Result<(), RenderError> {

@@ -1,26 +1,25 @@
-//! Where each part is: kept for culling on the CPU, and sent to the GPU as it changes.
+//! Where each part is, as culling on the CPU needs it and as the GPU reads it.
 
 use std::ops::Range;
 
 use glam::{Affine3A, Mat4, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use wgpu::BufferUsages;
 
 use super::{bake::is_deformable, models::GpuMesh};
 use crate::{
     Bounds, Instance, Scene,
     asset::{ModelData, Primitive},
     bounds::largest_scale,
-    gpu::{Mirror, Recorder, RenderError, Stretchy, gpu_struct},
+    gpu::gpu_struct,
     scene::next_stamp,
 };
 
-/// Parts in one parallel task, and in the smallest gap between two uploads.
-const CHUNK: usize = 1024;
+/// Parts that are bounded and sent together.
+const CHUNK: usize = 64;
 
 gpu_struct! {
-    struct Part {
+    pub(in crate::render) struct Part {
         rows: [Vec4; 3],
         object: u32,
         material_and_look: u32,
@@ -81,17 +80,34 @@ pub(in crate::render) struct Place {
     pub stamp: u64,
 }
 
+#[derive(Default)]
 pub(in crate::render) struct Placed {
     pub sources: Vec<Source>,
     pub places: Vec<Place>,
-    parts: Vec<Part>,
-    /// Instances with their skins, and instances with morphs, in the order of the two tables.
-    skins: Vec<(usize, usize)>,
-    morphing: Vec<usize>,
-    synced: u64,
-    part_buffer: Stretchy,
-    joints: Mirror<[Vec4; 3]>,
-    weights: Mirror<f32>,
+    pub parts: Vec<Part>,
+    chunks: Vec<Chunk>,
+    /// The rows of every skin's joint matrices.
+    pub joints: Vec<[Vec4; 3]>,
+    skins: Vec<PlacedSkin>,
+    /// Instances with morphs, in the order of the table of weights.
+    pub morphing: Vec<usize>,
+    /// The stamp of the last update.
+    pub synced: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Chunk {
+    /// Of the last update that changed one of its parts.
+    stamp: u64,
+    bounds: Bounds,
+}
+
+struct PlacedSkin {
+    instance: usize,
+    skin: usize,
+    joints: Range<usize>,
+    /// Of the last update that moved it.
+    stamp: u64,
 }
 
 fn rows_of(transform: &Affine3A) -> [Vec4; 3] {
@@ -100,20 +116,6 @@ fn rows_of(transform: &Affine3A) -> [Vec4; 3] {
 }
 
 impl Placed {
-    pub(super) fn new() -> Self {
-        Self {
-            sources: Vec::new(),
-            places: Vec::new(),
-            parts: Vec::new(),
-            skins: Vec::new(),
-            morphing: Vec::new(),
-            synced: 0,
-            part_buffer: Stretchy::new("placed primitives", BufferUsages::empty()),
-            joints: Mirror::new("joints", BufferUsages::empty()),
-            weights: Mirror::new("morph weights", BufferUsages::empty()),
-        }
-    }
-
     pub(super) fn reset(&mut self, mut sources: Vec<Source>, scene: &Scene) {
         (self.skins, self.morphing) = (Vec::new(), Vec::new());
         let (mut first_joints, mut joint_count, mut weights) = (FxHashMap::default(), 0, 0..0);
@@ -122,9 +124,10 @@ impl Placed {
             let model = &scene.instances[at].model().0;
             if let Some(skin) = model.skin_of(node, source.primitive(model)) {
                 source.first_joint = *first_joints.entry((at, skin)).or_insert_with(|| {
-                    self.skins.push((at, skin));
-                    let after = joint_count + model.skins[skin].joints.len() as u32;
-                    std::mem::replace(&mut joint_count, after)
+                    let joints = joint_count..joint_count + model.skins[skin].joints.len();
+                    self.skins.push(PlacedSkin { instance: at, skin, joints: joints.clone(), stamp: 0 });
+                    joint_count = joints.end;
+                    joints.start as u32
                 });
             }
             if self.morphing.last() != Some(&at) {
@@ -142,49 +145,66 @@ impl Placed {
             stamp: 0,
         };
         (self.places, self.parts) = (vec![unplaced; sources.len()], vec![Part::default(); sources.len()]);
+        self.joints = vec![[Vec4::ZERO; 3]; joint_count];
+        self.chunks = vec![Chunk { stamp: 0, bounds: Bounds::EMPTY }; sources.len().div_ceil(CHUNK)];
         (self.sources, self.synced) = (sources, 0);
     }
 
-    pub(super) fn update(&mut self, recorder: &mut Recorder<'_>, scene: &Scene) -> Result<(), RenderError> {
-        let (context, synced) = (recorder.context, std::mem::replace(&mut self.synced, next_stamp()));
-        let chunks =
-            self.sources.par_chunks(CHUNK).zip(self.places.par_chunks_mut(CHUNK)).zip(self.parts.par_chunks_mut(CHUNK));
-        let changed: Vec<Range<usize>> = (chunks.enumerate())
-            .filter_map(|(chunk, ((sources, places), parts))| {
-                let mut changed: Option<Range<usize>> = None;
+    pub(super) fn update(&mut self, scene: &Scene) {
+        let synced = std::mem::replace(&mut self.synced, next_stamp());
+        self.update_joints(scene, synced);
+        let chunks = (
+            self.sources.par_chunks(CHUNK),
+            self.places.par_chunks_mut(CHUNK),
+            self.parts.par_chunks_mut(CHUNK),
+            &mut self.chunks,
+        );
+        chunks.into_par_iter().with_min_len(if self.skins.len() > CHUNK { 1 } else { 16 }).for_each(
+            |(sources, places, parts, chunk)| {
                 for (at, source) in sources.iter().enumerate() {
                     let pose = &scene.instances[source.instance as usize].pose;
                     if if source.deformable { pose.stamp } else { pose.changed[source.node as usize] } > synced {
                         (places[at], parts[at]) = place(source, &scene.instances[source.instance as usize]);
-                        changed.get_or_insert(chunk * CHUNK + at..0).end = chunk * CHUNK + at + 1;
+                        chunk.stamp = self.synced;
                     }
                 }
-                changed
-            })
-            .collect();
-        let buffer = self.part_buffer.reserve::<Part>(context, self.parts.len())?;
-        for near in changed.chunk_by(|before, after| after.start - before.end < CHUNK / 4) {
-            let (first, end) = (near[0].start, near[near.len() - 1].end);
-            context.write(&buffer, (first * size_of::<Part>()) as u64, bytemuck::cast_slice(&self.parts[first..end]));
-        }
-        recorder.offer("parts", &buffer);
+                if chunk.stamp == self.synced {
+                    let shown = places.iter().filter(|place| place.shown);
+                    chunk.bounds =
+                        shown.map(|place| place.bounds.transformed(&place.world)).fold(Bounds::EMPTY, Bounds::union);
+                }
+            },
+        );
+    }
 
-        if !self.morphing.is_empty() {
-            let joints = self.skins.par_iter().with_min_len(64).flat_map_iter(|&(at, skin)| {
-                let (model, pose) = (&scene.instances[at].model().0, &scene.instances[at].pose);
-                (0..model.skins[skin].joints.len()).map(move |joint| rows_of(&pose.joint_matrix(model, skin, joint)))
-            });
-            let weights = self.morphing.iter().flat_map(|&at| &scene.instances[at].pose.values.weights).copied();
-            recorder.offer("joints", &self.joints.upload(context, joints.collect())?);
-            recorder.offer("weights", &self.weights.upload(context, weights.collect())?);
-        }
-        Ok(())
+    fn update_joints(&mut self, scene: &Scene, synced: u64) {
+        let mut rest = &mut self.joints[..];
+        let tables: Vec<_> = self.skins.iter().filter_map(|skin| rest.split_off_mut(..skin.joints.len())).collect();
+        (&mut self.skins, tables).into_par_iter().with_min_len(CHUNK).for_each(|(skin, table)| {
+            let instance = &scene.instances[skin.instance];
+            if instance.pose.stamp > synced {
+                for (joint, rows) in table.iter_mut().enumerate() {
+                    *rows = rows_of(&instance.pose.joint_matrix(&instance.model().0, skin.skin, joint));
+                }
+                skin.stamp = self.synced;
+            }
+        });
+    }
+
+    /// The stretches of `joints` that have changed since a stamp.
+    pub fn joints_changed_since(&self, stamp: u64) -> impl Iterator<Item = Range<usize>> {
+        self.skins.iter().filter(move |skin| skin.stamp > stamp).map(|skin| skin.joints.clone())
+    }
+
+    /// Likewise of `parts`.
+    pub fn parts_changed_since(&self, stamp: u64) -> impl Iterator<Item = Range<usize>> {
+        let changed = (0..self.chunks.len()).filter(move |&chunk| self.chunks[chunk].stamp > stamp);
+        changed.map(|chunk| chunk * CHUNK..self.parts.len().min((chunk + 1) * CHUNK))
     }
 
     /// A box around all that shows.
     pub fn bounds(&self) -> Bounds {
-        let shown = self.places.par_iter().with_min_len(4 * CHUNK).filter(|place| place.shown);
-        shown.map(|place| place.bounds.transformed(&place.world)).reduce(|| Bounds::EMPTY, Bounds::union)
+        self.chunks.iter().map(|chunk| chunk.bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 }
 

@@ -8,7 +8,7 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureUsag
 
 use crate::{
     Image,
-    asset::{Sampling, Wrap},
+    asset::{Sampling, Texture, Wrap},
     gpu::{Context, RenderError, TextureShape},
     render::mipmaps::{halve, halved_size},
 };
@@ -19,7 +19,7 @@ const TEXELS_PER_UPLOAD: usize = 3 << 20;
 pub(super) struct GpuTexture {
     pub view: wgpu::TextureView,
     /// Keeps the identity that the texture is found by.
-    _image: Image,
+    _image: Texture,
 }
 
 #[derive(Default)]
@@ -34,13 +34,15 @@ impl Textures {
     pub fn upload<'a>(
         &mut self,
         context: &Context,
-        images: impl Iterator<Item = (&'a Image, bool)>,
+        images: impl Iterator<Item = (&'a Texture, bool)>,
     ) -> Result<Vec<Arc<GpuTexture>>, RenderError> {
         self.by_image.retain(|_, texture| texture.strong_count() > 0);
         let mut textures = Vec::new();
-        let mut unfilled: Vec<(&Image, bool, wgpu::Texture)> = Vec::new();
+        let mut unfilled: Vec<(&Texture, bool, wgpu::Texture)> = Vec::new();
         for (image, srgb) in images {
-            if unfilled.iter().map(|(image, ..)| image.pixels().len()).sum::<usize>() >= TEXELS_PER_UPLOAD {
+            if unfilled.iter().map(|(image, ..)| image.size().element_product() as usize).sum::<usize>()
+                >= TEXELS_PER_UPLOAD
+            {
                 unfilled.par_drain(..).for_each(|(image, srgb, texture)| fill(context, image, srgb, &texture));
                 context.flush()?;
             }
@@ -54,7 +56,7 @@ impl Textures {
         Ok(textures)
     }
 
-    pub fn get(&mut self, context: &Context, image: &Image, srgb: bool) -> Arc<GpuTexture> {
+    pub fn get(&mut self, context: &Context, image: &Texture, srgb: bool) -> Arc<GpuTexture> {
         self.find(image, srgb).unwrap_or_else(|| {
             let texture = self.create(context, image, srgb);
             fill(context, image, srgb, texture.view.texture());
@@ -65,8 +67,9 @@ impl Textures {
     /// White or black, for a map that a material lacks.
     pub fn flat(&mut self, context: &Context, white: bool) -> Arc<GpuTexture> {
         let known = self.flat[usize::from(white)].clone();
-        let texture =
-            known.unwrap_or_else(|| self.get(context, &Image::from_fn(1, 1, |_, _| [255 * u8::from(white); 4]), false));
+        let texture = known.unwrap_or_else(|| {
+            self.get(context, &Texture::Pixels(Image::from_fn(1, 1, |_, _| [255 * u8::from(white); 4])), false)
+        });
         self.flat[usize::from(white)].insert(texture).clone()
     }
 
@@ -94,12 +97,12 @@ impl Textures {
         self.samplers.entry(sampling).or_insert_with(make).clone()
     }
 
-    fn find(&self, image: &Image, srgb: bool) -> Option<Arc<GpuTexture>> {
+    fn find(&self, image: &Texture, srgb: bool) -> Option<Arc<GpuTexture>> {
         self.by_image.get(&(image.identity(), srgb))?.upgrade()
     }
 
     /// An image that is too large for the device starts from a smaller level.
-    fn create(&mut self, context: &Context, image: &Image, srgb: bool) -> Arc<GpuTexture> {
+    fn create(&mut self, context: &Context, image: &Texture, srgb: bool) -> Arc<GpuTexture> {
         let mut size = image.size();
         while size.max_element() > context.limits.max_texture_dimension_2d
             || 4 * size.as_u64vec2().element_product() > context.limits.max_buffer_size
@@ -120,7 +123,8 @@ impl Textures {
     }
 }
 
-fn fill(context: &Context, image: &Image, srgb: bool, texture: &wgpu::Texture) {
+fn fill(context: &Context, image: &Texture, srgb: bool, texture: &wgpu::Texture) {
+    let image = image.take_image();
     // Error scopes belong to a thread. A texture that could not be made was reported where it was asked for.
     _ = context.guarded(|| {
         let (mut size, mut smaller, mut level) = (image.size(), None, 0);

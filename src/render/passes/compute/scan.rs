@@ -4,24 +4,26 @@ use wgpu::BufferUsages;
 
 use super::Canvas;
 use crate::{
-    gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, gpu_struct},
+    gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, Workspace, gpu_struct},
     render::{
         draw_list::{DrawList, Span},
-        drawing::draw_of,
         resident::{Batch, Resident},
     },
     shader::{Features, Program},
 };
 
-/// These two match `scan.wesl`.
+/// A thread takes up to this many triangles, once there are threads enough to fill a GPU.
 const THREAD_TRIANGLES: u32 = 8;
-const SPARE_STRIPS: usize = 1 << 16;
+const ENOUGH_THREADS: u64 = 1 << 16;
+/// These two match `scan.wesl`.
+const SPARE_STRIPS: usize = 1 << 19;
 const JOB_THREADS: u32 = 64;
 
 gpu_struct! {
     struct Job {
         run: u32,
         first_thread: u32,
+        threads: u32,
     }
 }
 
@@ -36,38 +38,33 @@ pub(in crate::render) struct Scanner {
     jobs: Mirror<Job>,
     /// For each place in the list's `near_first` and one more, the jobs before it.
     starts: Vec<u32>,
-    queue: Stretchy,
     tally: Tally,
-    /// The view's samples, and those of one shadow map.
-    pub samples: Stretchy,
+    /// The texels of one shadow map, which are zero between maps.
     pub shadow_depths: Stretchy,
 }
 
 impl Scanner {
     pub fn new() -> Self {
-        let [queue, samples, shadow_depths] =
-            ["large triangles", "samples", "shadow texels"].map(|label| Stretchy::new(label, BufferUsages::empty()));
+        let shadow_depths = Stretchy::new("shadow texels", BufferUsages::empty());
         let jobs = Mirror::new("groups of triangles", BufferUsages::empty());
-        Self { jobs, starts: Vec::new(), queue, tally: Tally::new(), samples, shadow_depths }
+        Self { jobs, starts: Vec::new(), tally: Tally::new(), shadow_depths }
     }
 
     /// Shares out the triangles of every span that is scanned.
-    pub fn plan(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        resident: &Resident,
-        list: &DrawList,
-    ) -> Result<(), RenderError> {
+    pub fn plan(&mut self, recorder: &mut Recorder<'_>, list: &DrawList) -> Result<(), RenderError> {
         let mut jobs = Vec::new();
         self.starts.clear();
         self.starts.resize(list.runs.len() + 1, 0);
         for span in list.waves.iter().chain(list.shadows.iter().map(|(_, span)| span)).filter(|span| span.computed) {
             self.starts[span.runs.start] = jobs.len() as u32;
+            let enough = if recorder.context.is_cpu { 1 } else { ENOUGH_THREADS };
+            let share = (span.triangles / enough).clamp(1, THREAD_TRIANGLES.into()) as u32;
             for place in span.runs.clone() {
                 let run = list.near_first[place];
-                let draw = draw_of(resident, &list.runs[run as usize]);
-                let threads = (draw.index_count / 3).div_ceil(THREAD_TRIANGLES) * draw.instance_count;
-                jobs.extend((0..threads).step_by(JOB_THREADS as usize).map(|first_thread| Job { run, first_thread }));
+                let draw = list.runs[run as usize].draw;
+                let threads = (draw.index_count / 3).div_ceil(share);
+                let firsts = (0..threads * draw.instance_count).step_by(JOB_THREADS as usize);
+                jobs.extend(firsts.map(|first_thread| Job { run, first_thread, threads }));
                 self.starts[place + 1] = jobs.len() as u32;
             }
         }
@@ -92,12 +89,11 @@ impl Scanner {
         let most_triangles =
             most_jobs.min(self.starts[span.runs.end] - self.starts[span.runs.start]).next_power_of_two()
                 * (JOB_THREADS * THREAD_TRIANGLES);
-        let queue = self.queue.reserve::<Strip>(recorder.context, most_triangles as usize + SPARE_STRIPS)?;
+        let queue = recorder.workspace::<Strip>(Workspace::List, most_triangles as usize + SPARE_STRIPS)?;
         recorder.offer("queue", &queue);
 
-        let state = |&run: &u32| list.depth_state(resident, run);
         let (mut place, mut dispatches) = (span.runs.start, 0);
-        for alike in list.near_first[span.runs.clone()].chunk_by(|a, b| state(a) == state(b)) {
+        for alike in list.depth_groups(span) {
             let run = &list.runs[alike[0] as usize];
             let batch = &resident.batches[run.batch as usize];
             let kernel = |name: &'static str| {

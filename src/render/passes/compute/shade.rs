@@ -5,15 +5,13 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use super::Canvas;
 use crate::{
-    gpu::{Groups, Mirror, Recorder, RenderError, Stretchy, TextureShape, gpu_struct},
-    render::{
-        Plan,
-        draw_list::{DrawList, Run},
-        passes::over_blocks,
-        resident::Resident,
-    },
+    gpu::{Groups, Mirror, Recorder, RenderError, Stretchy, TextureShape, Workspace, gpu_struct},
+    render::{Plan, draw_list::DrawList, passes::over_blocks, resident::Resident, runs::Run},
     shader::{Features, Program},
 };
+
+/// Matches `sort.wesl`.
+const SHARDS: usize = 16;
 
 gpu_struct! {
     struct Bin {
@@ -27,21 +25,14 @@ pub(in crate::render) struct Shader {
     bin_of_run: Mirror<u32>,
     cursors: Stretchy,
     bins: Stretchy,
-    fragments: Stretchy,
-}
-
-/// What the runs that one dispatch shades have in common.
-fn bin_key(resident: &Resident, run: &Run) -> (u32, bool) {
-    (resident.batches[run.batch as usize].state, run.mirrored)
 }
 
 /// A run from each bin, in the bins' order.
-pub(super) fn bins_of<'a>(resident: &Resident, list: &'a DrawList) -> Vec<&'a Run> {
+pub(super) fn bins_of(list: &DrawList) -> Vec<&Run> {
     let solid = &list.runs[list.solid().runs];
-    let mut bins: Vec<&Run> =
-        solid.chunk_by(|a, b| bin_key(resident, a) == bin_key(resident, b)).map(|alike| &alike[0]).collect();
-    bins.sort_by_key(|run| bin_key(resident, run));
-    bins.dedup_by_key(|run| bin_key(resident, run));
+    let mut bins: Vec<&Run> = solid.chunk_by(|a, b| a.state == b.state).map(|alike| &alike[0]).collect();
+    bins.sort_by_key(|run| run.state);
+    bins.dedup_by_key(|run| run.state);
     bins
 }
 
@@ -56,7 +47,6 @@ impl Shader {
             bin_of_run: Mirror::new("draws", BufferUsages::empty()),
             cursors: Stretchy::new("materials", BufferUsages::empty()),
             bins: Stretchy::new("materials", BufferUsages::INDIRECT),
-            fragments: Stretchy::new("samples", BufferUsages::empty()),
         }
     }
 
@@ -69,22 +59,25 @@ impl Shader {
         lighting: &wgpu::BindGroup,
         shading: &[Features],
     ) -> Result<u64, RenderError> {
-        let (context, size, bins) = (recorder.context, target_size(plan), bins_of(resident, list));
+        let (context, size, bins) = (recorder.context, target_size(plan), bins_of(list));
         let shapes = if plan.has_wide_surfaces() { TextureFormat::Rgba32Uint } else { TextureFormat::Rg32Uint };
         recorder.offer_layer("shapes_out", "shapes", TextureShape::storage(size, shapes));
         recorder.offer_layer("paints_out", "paints", TextureShape::storage(size, TextureFormat::Rg32Uint));
 
-        let bin_of = |run: &Run| bins.partition_point(|bin| bin_key(resident, bin) < bin_key(resident, run)) as u32;
+        let bin_of = |run: &Run| bins.partition_point(|bin| bin.state < run.state) as u32;
         let bin_of_run = list.runs[list.solid().runs].iter().map(bin_of).collect();
         let table = self.bins.reserve::<Bin>(context, bins.len())?;
         recorder.offer("bin_of_run", &self.bin_of_run.upload(context, bin_of_run)?);
-        recorder.offer("fragments", &self.fragments.reserve::<u32>(context, size.element_product() as usize)?);
-        recorder.offer_zeroed("bin_cursors", &self.cursors.reserve::<u32>(context, bins.len())?, bins.len());
+        let fragments = recorder.workspace::<u32>(Workspace::List, size.element_product() as usize)?;
+        recorder.offer("fragments", &fragments);
+        let cursors = SHARDS * (bins.len() + 32) + 1;
+        recorder.offer_zeroed("bin_cursors", &self.cursors.reserve::<u32>(context, cursors)?, cursors);
         recorder.offer_uniform("binning", &(bins.len() as u32));
         recorder.offer("bins_out", &table);
         recorder.offer("bins", &table);
+        let over_bins = UVec2::new(bins.len().div_ceil(64) as u32, 1);
         let blocks = over_blocks(plan, UVec2::new(8, 4 / plan.samples));
-        for (kernel, groups) in [("count_fragments", blocks), ("lay_out_bins", UVec2::ONE), ("place_fragments", blocks)]
+        for (kernel, groups) in [("count_fragments", blocks), ("lay_out_bins", over_bins), ("place_fragments", blocks)]
         {
             recorder.dispatch("sort", &Program::kernel("sort", kernel, plan.gbuffer()), groups);
         }
