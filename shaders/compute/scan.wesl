@@ -112,8 +112,9 @@ fn fill(triangle: Triangle, outline: Outline, number: u32, skipped: f32, stride:
         if y < below { loop {
             let depth = fma(y - ys.x, depth_per_row, depths.x);
             var kept = depth > 0.0;
-            @if(CUT_OUT) kept &= is_solid_at(triangle,
-                vec2f((x + 0.5) / f32(SAMPLES), y + 0.5 + sample_offset(index).y));
+            @if(CUT_OUT) let pixel = vec2f((x + 0.5) / f32(SAMPLES), y + 0.5 + sample_offset(index).y);
+            @if(CUT_OUT && UV_ANIMATION) _ = is_solid_at(triangle, pixel);
+            @if(CUT_OUT) kept &= is_solid_at(triangle, pixel);
             let at = blocked_index(vec2i(i32(u32(column) / u32(SAMPLES)), i32(y)), i32(setup.size.x)) * SAMPLES + index;
             @if(IDS) if kept { atomicMax(&nearest[at], (u64(bitcast<u32>(depth)) << 32u) | u64(number)); }
             @if(!IDS) if kept { atomicMax(&nearest[at], bitcast<u32>(depth)); }

@@ -12,17 +12,23 @@ import package::triangles::{Around, Triangle, around, draws, placed, point_at, s
 
 @group(0) @binding(7) var<storage> bins: array<Bin>;
 
-struct Probed {
+struct Surfaced {
     normal: vec3f,
     shaded: Shaded,
 }
 
-fn run_probe(which: u32, triangle: Triangle, near: Around, pixel: vec2i) -> Probed {
+fn run_probe(which: u32, triangle: Triangle, near: Around, pixel: vec2i) -> Surfaced {
     begin_probe(which);
     var point = point_at(triangle, near.weights[which]);
     point.pixel = vec4f(vec2f(pixel) + 0.5, 0.0, 0.0);
     let normal = facing_normal(point, near.front);
-    return Probed(normal, shade_point(point, normal));
+    return Surfaced(normal, shade_point(point, normal));
+}
+
+fn run_probes(triangle: Triangle, near: Around, pixel: vec2i) -> Surfaced {
+    _ = run_probe(RIGHT, triangle, near, pixel);
+    _ = run_probe(BELOW, triangle, near, pixel);
+    return run_probe(IN_PLACE, triangle, near, pixel);
 }
 
 @compute @workgroup_size(64)
@@ -45,9 +51,8 @@ fn shade_bin(@builtin(global_invocation_id) thread: vec3u) {
     let placement = placed[first.x >> frame.triangle_bits];
     let triangle = triangle_of(placement, draws[placement.run], first.x & ((1u << frame.triangle_bits) - 1u));
     let near = around(triangle, vec2f(pixel) + 0.5 + offset.xy / offset.z);
-    _ = run_probe(RIGHT, triangle, near, pixel);
-    _ = run_probe(BELOW, triangle, near, pixel);
-    let found = run_probe(IN_PLACE, triangle, near, pixel);
+    @if(FLAT || NORMAL_MAP || UV_ANIMATION || SCREENTONE || CLASSIC) _ = run_probes(triangle, near, pixel);
+    let found = run_probes(triangle, near, pixel);
 
     let surface = pack_surface(placement.id, found.normal);
     var paint = vec2u(pack_paint(found.shaded.color), 0u);

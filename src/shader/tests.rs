@@ -2,7 +2,7 @@
 
 use super::*;
 
-const RASTERS: [&str; 7] = ["prepass", "shadow", "ground", "cel", "compose", "ink_over", "handover"];
+const RASTERS: [&str; 7] = ["prepass", "shadow", "ground", "cel", "compose", "ink_over", "store_depth"];
 const KERNELS: [(&str, &str); 20] = [
     ("deform", "deform"),
     ("gather", "gather"),
@@ -16,7 +16,7 @@ const KERNELS: [(&str, &str); 20] = [
     ("sort", "lay_out_bins"),
     ("sort", "place_fragments"),
     ("shade", "shade_bin"),
-    ("handover", "store_shadow_map"),
+    ("store_shadow", "store_shadow"),
     ("find", "find"),
     ("trace", "trace"),
     ("stroke", "stroke"),

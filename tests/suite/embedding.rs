@@ -20,8 +20,13 @@ fn texture(device: &wgpu::Device, format: TextureFormat, side: u32) -> wgpu::Tex
 
 /// The bytes of the middle texel.
 fn middle(view: &wgpu::TextureView) -> Vec<u8> {
+    let bytes = view.texture().format().block_copy_size(None).unwrap() as usize;
+    rows(view)[64 * (2048 + bytes)..][..bytes].to_vec()
+}
+
+/// Rows 2048 bytes apart.
+fn rows(view: &wgpu::TextureView) -> Vec<u8> {
     let (Gpu { device, queue, .. }, texture) = (&*GPU, view.texture());
-    let bytes = texture.format().block_copy_size(None).unwrap() as usize;
     let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
     let buffer =
         device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 1 << 18, usage, mapped_at_creation: false });
@@ -37,7 +42,59 @@ fn middle(view: &wgpu::TextureView) -> Vec<u8> {
     buffer.map_async(wgpu::MapMode::Read, .., move |outcome| done.send(outcome).unwrap());
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     mapped.recv().unwrap().unwrap();
-    buffer.get_mapped_range(..).unwrap()[64 * (2048 + bytes)..][..bytes].to_vec()
+    buffer.get_mapped_range(..).unwrap().to_vec()
+}
+
+#[test]
+fn a_frame_drawn_in_place_matches_a_composed_one() {
+    let styles = ["", "line.width = 0", "line.width = 13", "line.width = 6\nline.align = 'outside'", "line.wobble = 8"];
+    for (style, (side, aa)) in styles.into_iter().zip([(125, Aa::Standard), (SIDE, Aa::None)].into_iter().cycle()) {
+        let (mut scene, target) =
+            (scene_of(&demo::spider(), style), texture(&GPU.device, TextureFormat::Rgba8UnormSrgb, side));
+        scene.background = Color::PAPER;
+        let view = View { aa, ..View::new(scene.frame(&Framing::default(), [side; 2])) };
+        with_headless(|headless| headless.renderer().render(&mut scene, &view, &target)).unwrap();
+        let (in_place, composed) = (rows(&target), draw_view(&mut scene, view, [side; 2]));
+        for (x, y) in (0..side).flat_map(|y| (0..side).map(move |x| (x, y))) {
+            assert_color(in_place[(2048 * y + 4 * x) as usize..][..4].try_into().unwrap(), composed.pixel(x, y), 3);
+        }
+    }
+}
+
+#[test]
+fn a_second_renderer_gets_a_models_textures_too() {
+    let mut glb = Glb::showing(&square(40.0, 0.0), json!({}));
+    let texture = glb.texture(&halves(RED, BLUE), "png");
+    glb.json["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorTexture": texture });
+    let (mut scene, view) = (scene_of(&glb.load(), ""), View { pass: Pass::Albedo, ..View::new(flat()) });
+    for _ in 0..2 {
+        let image = Headless::on(&GPU.device, &GPU.queue).render(&mut scene, &view, [SIDE; 2]).unwrap();
+        assert_eq!([at(&image, -20, 0), at(&image, 20, 0)], [RED.0, BLUE.0]);
+    }
+}
+
+#[test]
+fn thousands_of_nodes_in_any_order_follow_their_parents() {
+    let (mut random, mut glb) = (fastrand::Rng::with_seed(5), Glb::new());
+    let mut indices: Vec<usize> = (0..7000).collect();
+    // Some families stay side by side, and others are strewn over the file.
+    random.shuffle(&mut indices[..3000]);
+    indices.chunks_mut(100).step_by(2).for_each(<[usize]>::reverse);
+    let parents: Vec<usize> = (0..7000_usize).map(|at| random.usize(at.saturating_sub(40)..at.max(1))).collect();
+    let mut nodes = vec![json!({ "translation": [1, 0, 0], "children": [] }); 7000];
+    (1..7000).for_each(|at| nodes[indices[parents[at]]]["children"].as_array_mut().unwrap().push(indices[at].into()));
+    (0..7000).for_each(|at| nodes[indices[at]]["name"] = at.to_string().into());
+    (glb.json["nodes"], glb.json["scenes"][0]["nodes"]) = (nodes.into(), json!([indices[0]]));
+    glb.animate(json!({ "node": indices[0], "path": "translation" }), &[[1.0, 0.0, 0.0], [1.0, 8.0, 0.0]]);
+
+    let model = glb.load();
+    let mut scene = played(&model, "", 0.0);
+    let (instance, mut depths) = (scene.instances_mut().next().unwrap(), vec![1.0]);
+    (1..7000).for_each(|at| depths.push(depths[parents[at]] + 1.0));
+    for (time, node) in [0.0, 0.5].into_iter().flat_map(|time| model.nodes().map(move |node| (time, node))) {
+        let wanted = vec3a(depths[node.name.parse::<usize>().unwrap()], 8.0 * time, 0.0);
+        assert_eq!(instance.world_from_node(node.id, time.into()).unwrap().translation, wanted);
+    }
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod loading;
 mod mutation;
 mod optimizing;
 mod passes;
+mod rasterizers;
 mod references;
 mod scene_files;
 mod shading;

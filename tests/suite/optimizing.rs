@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn forest(seed: u64) -> Scene {
+pub fn forest(seed: u64) -> Scene {
     let (mut random, mut scene) = (fastrand::Rng::with_seed(seed), scene([], ""));
     let (spider, wall) = (demo::spider(), model([("wall", square(2.0, 0.0), BLUE)]));
     for number in 0..50 {
@@ -32,10 +32,11 @@ fn the_picture_is_alike_on_a_first_frame_and_after_a_cut() {
 fn occlusion_culling_is_exact_and_needs_no_optional_feature() {
     let (device, queue) = plain_device(Default::default());
     let (mut scene, view) = (forest(3), View::new(deep(vec3(3.0, 1.0, 15.0))));
-    assert!(
-        Headless::on(&device, &queue).render(&mut scene, &view, [320, 240]).unwrap()
-            == draw_view(&mut scene, view, [320, 240])
-    );
+    let mut culling = Headless::on(&GPU.device, &GPU.queue);
+    culling.renderer().set_rasterizer(Rasterizer::Hardware);
+    let [all, culled] = [Headless::on(&device, &queue), culling]
+        .map(|mut headless| headless.render(&mut scene, &view, [320, 240]).unwrap());
+    assert!(all == culled);
 }
 
 #[test]

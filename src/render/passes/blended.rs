@@ -28,7 +28,7 @@ pub(in crate::render) fn run(
     }
     let depth = &geometry.depth_target(recorder.context);
     if geometry.plan.is_computed() {
-        hand_over_depth(recorder, geometry.plan, depth);
+        store_depth(recorder, geometry.plan, depth);
     }
     let layer = ColorLayer::new(recorder.context, geometry.plan, ["blended", "blended samples"], FORMAT);
     recorder.offer("blended", &layer.resolved);
@@ -56,8 +56,8 @@ pub(in crate::render) fn run(
 }
 
 /// Copies the compute rasteriser's depths into an attachment.
-fn hand_over_depth(recorder: &mut Recorder<'_>, plan: &Plan, depth: &wgpu::TextureView) {
-    let program = Program::raster("handover", plan.gbuffer());
+fn store_depth(recorder: &mut Recorder<'_>, plan: &Plan, depth: &wgpu::TextureView) {
+    let program = Program::raster("store_depth", plan.gbuffer());
     let raster = Raster { samples: plan.samples, ..Raster::flat(program, None, Some(DEPTH_FORMAT)) };
     recorder.draw_flat("blended", &raster, &[], Some(depth), 1);
 }

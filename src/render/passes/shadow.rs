@@ -12,7 +12,7 @@ use crate::{
     shader::{Features, Program},
 };
 
-/// The texels that a workgroup of `store_shadow_map` takes.
+/// The texels that a workgroup of `store_shadow` takes.
 const STORED_BLOCK: UVec2 = UVec2::new(64, 8);
 
 pub(in crate::render) fn run(
@@ -56,7 +56,7 @@ pub(in crate::render) fn run(
             geometry.scan(recorder, "shadow", &span.clone(), Canvas { size, used, culls_faces }, &features)?;
             recorder.offer("shadow_depths", &depths);
             recorder.offer("shadow_map_out", &map);
-            let store = Program::kernel("handover", "store_shadow_map", Features::empty());
+            let store = Program::kernel("store_shadow", "store_shadow", Features::empty());
             recorder.dispatch("shadow", &store, (size + STORED_BLOCK - 1) / STORED_BLOCK);
         } else {
             let mut pass = recorder.render_pass("shadow", &[], Some((&map, Some(wgpu::LoadOp::Clear(0.0)))));
