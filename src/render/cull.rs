@@ -81,7 +81,7 @@ impl<'a> Culler<'a> {
             let batch = &self.resident.batches[items[0].0.batch as usize];
             let shape = &batch.piece.shape;
             // A hull reaches outside its box.
-            let exempt = !plan.optimize || batch.features.contains(Features::HULL);
+            let exempt = batch.features.contains(Features::HULL);
             for &(item, ref place) in items {
                 let bounds = if batch.posed.is_some() { &place.bounds } else { &shape.bounds };
                 let middle = (place.world.translation - eye[0] - eye[1]) + place.world.matrix3 * bounds.middle();
@@ -93,7 +93,7 @@ impl<'a> Culler<'a> {
                 };
                 let projected =
                     Projected { middle: turned(middle) + clip.w_axis, axes: [turned(x), turned(y), turned(z)] };
-                if !place.shown || (!exempt && projected.is_outside()) {
+                if !place.shown || (plan.optimize && !exempt && projected.is_outside()) {
                     continue;
                 }
                 let reach = projected.reach(|axis| axis);

@@ -41,7 +41,7 @@ fn occlusion_culling_is_exact_and_needs_no_optional_feature() {
 
 #[test]
 fn a_level_of_detail_strays_under_half_a_pixel() {
-    let mut bumpy = sphere(1.0, 300);
+    let mut bumpy = sphere(1.0, 330);
     bumpy.positions.iter_mut().for_each(|point| *point *= 1.0 + 0.05 * (9.0 * point.x).sin() * (7.0 * point.y).cos());
     let ball = model([("ball", bumpy, WHITE)]);
     for radius in [8.0, 25.0, 58.0] {

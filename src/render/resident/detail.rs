@@ -13,6 +13,11 @@ pub(super) const LEVELS: usize = 8;
 /// The simplifier reports a mean distance from planes; the worst distance is up to this many times it.
 const WORST_PER_MEAN: f32 = 1.5;
 
+/// A slight turn of the normal can erase an island of shade, but none much larger than a triangle. So a
+/// level's error also counts this share of its edges, up to so many times the simplifier's error.
+const ERROR_PER_EDGE: f32 = 0.2;
+const ERASING_PER_ERROR: f32 = 12.0;
+
 /// Indices into `vertices` for each level from the finest, and how far each strays from the full mesh.
 pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is_whole: bool) -> Vec<(Vec<u32>, f32)> {
     let positions: Vec<[f32; 3]> = vertices.iter().map(|&vertex| primitive.positions[vertex as usize].into()).collect();
@@ -50,17 +55,29 @@ pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is
             });
         match simplified {
             Ok(level) if !level.indices.is_empty() && level.indices.len() * 10 <= last.len() * 9 => {
-                levels.push((level.indices, last_error.hypot(WORST_PER_MEAN * level.error)));
+                let strayed = last_error.hypot(WORST_PER_MEAN * level.error);
+                let erased =
+                    (ERROR_PER_EDGE * mean_edge(&level.indices, &positions)).min(ERASING_PER_ERROR * level.error);
+                levels.push((level.indices, strayed.max(erased)));
             }
             _ => break,
         }
     }
-    for (indices, _) in &mut levels {
+    // A mesh large enough to split is mostly left to the compute rasteriser, which has no vertex cache.
+    for (indices, _) in levels.iter_mut().filter(|_| is_whole) {
         if let Ok(reordered) = optimize_vertex_cache(indices, vertices.len(), space) {
             *indices = reordered;
         }
     }
     levels
+}
+
+fn mean_edge(indices: &[u32], positions: &[[f32; 3]]) -> f32 {
+    let around = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|corner| Vec3::from(positions[corner as usize]));
+        a.distance(b) + b.distance(c) + c.distance(a)
+    };
+    indices.as_chunks().0.iter().map(around).sum::<f32>() / indices.len() as f32
 }
 
 /// What besides position must stay put: rows of numbers for each vertex, and the weight of each column.

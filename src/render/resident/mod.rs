@@ -31,7 +31,7 @@ use crate::{
 use materials::{GpuMaterial, MaterialKey};
 
 /// A scene with more triangles than this gets levels of detail. Under it they cost more than they save.
-const DETAIL_TRIANGLES: usize = 40_000;
+const DETAIL_TRIANGLES: usize = 100_000;
 
 pub(super) struct Resident {
     pub layouts: Layouts,

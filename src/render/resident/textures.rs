@@ -13,8 +13,8 @@ use crate::{
     render::mipmaps::{halve, halved_size},
 };
 
-/// Texels that are sent before waiting for the GPU to take them.
-const TEXELS_PER_UPLOAD: usize = 3 << 20;
+/// Texels that each thread sends before waiting for the GPU to take them.
+const TEXELS_PER_THREAD: usize = 1 << 20;
 
 pub(super) struct GpuTexture {
     pub view: wgpu::TextureView,
@@ -37,11 +37,10 @@ impl Textures {
         images: impl Iterator<Item = (&'a Texture, bool)>,
     ) -> Result<Vec<Arc<GpuTexture>>, RenderError> {
         self.by_image.retain(|_, texture| texture.strong_count() > 0);
-        let mut textures = Vec::new();
+        let (mut textures, batch_texels) = (Vec::new(), TEXELS_PER_THREAD * rayon::current_num_threads());
         let mut unfilled: Vec<(&Texture, bool, wgpu::Texture)> = Vec::new();
         for (image, srgb) in images {
-            if unfilled.iter().map(|(image, ..)| image.size().element_product() as usize).sum::<usize>()
-                >= TEXELS_PER_UPLOAD
+            if unfilled.iter().map(|(image, ..)| image.size().element_product() as usize).sum::<usize>() >= batch_texels
             {
                 unfilled.par_drain(..).for_each(|(image, srgb, texture)| fill(context, image, srgb, &texture));
                 context.flush()?;

@@ -38,7 +38,7 @@ pub(in crate::render) fn choose(context: &Context, resident: &Resident, plan: &m
             if context.is_cpu { cost / per_pixel as f32 } else { cost }
         };
         runs.iter().all(|run| resident.batches[run.batch as usize].piece.shape.topology == Topology::Triangles)
-            && (forced || (plan.optimize && span.triangles as f32 > for_samples + DISPATCH_COST * dispatches as f32))
+            && (forced || (span.triangles as f32 > for_samples + DISPATCH_COST * dispatches as f32))
     };
 
     let (solid, size, bins) = (list.solid(), target_size(plan), bins_of(list).len());
