@@ -25,6 +25,7 @@ fn load_scanned(pixel: vec2i, index: i32) -> vec2u {
 }
 
 fn store_sample(pixel: vec2i, index: i32, depth_bits: u32, surface: vec4u, paint: vec2u) {
-    textureStore(shapes_out, sample_texel(pixel, index), vec4u(depth_bits, surface.xz | (surface.yw << vec2u(16u)), 0u));
+    let words = surface.xz | (surface.yw << vec2u(16u));
+    textureStore(shapes_out, sample_texel(pixel, index), vec4u(depth_bits, words, 0u));
     textureStore(paints_out, sample_texel(pixel, index), vec4u(paint, 0u, 0u));
 }

@@ -2,6 +2,7 @@
 // and then the triangle's number. A thread draws a few small triangles, and queues large ones for
 // many threads to share. Both walk columns of samples by the same sums, so shared edges have no gaps.
 
+import package::clipping::{clip_triangle, crosses_near_plane, is_out_of_view, needs_clipping, polygon};
 import package::frame::{SAMPLES, blocked_index, frame, sample_offset};
 import package::geometry::is_solid;
 import package::slopes::{BELOW, IN_PLACE, RIGHT, begin_probe};
@@ -38,8 +39,6 @@ const SMALL_SAMPLES = 64.0 * f32(SAMPLES);
 const LANES = 16u;
 const STRIP_SAMPLES = 4096.0;
 const MOST_STRIPS = 128.0;
-// Triangles are clipped this many pixels outside the target, where floats still hold 1/256 of one.
-const GUARD_PIXELS = 2048.0;
 
 // A triangle on the target, with its corners from left to right. X counts columns of samples, whose
 // centres are whole numbers; with MSAA each of a pixel's samples has a column to itself.
@@ -126,28 +125,6 @@ fn fill(triangle: Triangle, outline: Outline, number: u32, skipped: f32, stride:
     }
 }
 
-// How far inside the guard band's four sides a point is.
-fn inside_guard(clip: vec4f) -> vec4f {
-    let reach = (1.0 + 2.0 * GUARD_PIXELS / setup.size) * clip.w;
-    return vec4f(reach + clip.xy, reach - clip.xy);
-}
-
-fn crosses_near_plane(triangle: Triangle) -> bool {
-    let clip = transpose(mat3x4f(triangle.a.pixel, triangle.b.pixel, triangle.c.pixel));
-    return any(clip[2] > clip[3]);
-}
-
-fn needs_clipping(triangle: Triangle) -> bool {
-    let least = min(inside_guard(triangle.a.pixel), min(inside_guard(triangle.b.pixel), inside_guard(triangle.c.pixel)));
-    return any(least < vec4f(0.0)) | crosses_near_plane(triangle);
-}
-
-fn is_out_of_view(triangle: Triangle) -> bool {
-    let clip = transpose(mat3x4f(triangle.a.pixel, triangle.b.pixel, triangle.c.pixel));
-    return all(clip[0] > clip[3]) | all(clip[0] < -clip[3]) | all(clip[1] > clip[3]) | all(clip[1] < -clip[3])
-        | all(clip[2] > clip[3]);
-}
-
 // The queue has a place for each triangle, and spare ones that are shared out more thinly as they run low.
 fn enqueue(slot: u32, number: u32, wanted: u32) {
     var count = 1u;
@@ -192,38 +169,6 @@ fn scan_small(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
 }
 
-// A triangle has at most eight corners once five planes have cut it.
-var<private> polygon: array<vec4f, 8>;
-
-// Gives the corners left. The near plane comes last, when rounding can no longer put one behind the eye.
-fn clip_polygon(planes: i32) -> i32 {
-    var count = 3;
-    for (var plane = 0; plane < planes; plane++) {
-        var before = polygon;
-        var kept = 0;
-        for (var corner = 0; corner < count; corner++) {
-            let start = before[corner];
-            let stop = before[select(corner + 1, 0, corner + 1 == count)];
-            let inside = select(vec2f(inside_guard(start)[plane & 3], inside_guard(stop)[plane & 3]),
-                vec2f(start.w - start.z, stop.w - stop.z), plane == 4);
-            let starts_inside = inside.x >= 0.0;
-            if starts_inside {
-                polygon[kept] = start;
-                kept++;
-            }
-            // From the inner end, so that both triangles on an edge cut it at the same point.
-            if starts_inside != (inside.y >= 0.0) {
-                let inner = select(stop, start, starts_inside);
-                let margins = select(inside.yx, inside, starts_inside);
-                polygon[kept] = inner + (select(start, stop, starts_inside) - inner) * (margins.x / (margins.x - margins.y));
-                kept++;
-            }
-        }
-        count = min(kept, 8);
-    }
-    return count;
-}
-
 @compute @workgroup_size(64)
 fn scan_large(@builtin(global_invocation_id) thread: vec3u) {
     let at = thread_number(thread) / LANES;
@@ -232,10 +177,7 @@ fn scan_large(@builtin(global_invocation_id) thread: vec3u) {
     let number = strip.triangle_and_share & 0x3fffu;
     let placement = placed[strip.placement];
     let triangle = triangle_of(placement, draws[placement.run], number);
-    polygon[0] = triangle.a.pixel;
-    polygon[1] = triangle.b.pixel;
-    polygon[2] = triangle.c.pixel;
-    let corners = clip_polygon(select(0, 5, needs_clipping(triangle)));
+    let corners = clip_triangle(triangle);
 
     let skipped = ((strip.triangle_and_share >> 14u) & 511u) * LANES + thread.x % LANES;
     for (var corner = 2; corner < corners; corner++) {

@@ -55,6 +55,10 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl Scratch {
+    pub fn forget_resources(&mut self) {
+        *self = Self { timer: self.timer.take(), ..Self::default() };
+    }
+
     pub fn set_timing(&mut self, context: &Context, wanted: bool) {
         let possible = context.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         self.timer = (wanted && possible).then(|| self.timer.take().unwrap_or_else(|| Timer::new(context)));
@@ -192,21 +196,20 @@ impl<'a> Recorder<'a> {
         self.encoder.begin_render_pass(&descriptor).forget_lifetime()
     }
 
-    /// Draws triangles with a [`Raster::flat`].
-    pub fn draw_flat(
+    /// A pass that is ready to draw with a [`Raster::flat`].
+    pub fn flat_pass(
         &mut self,
         label: &'static str,
         raster: &Raster,
         colors: &[wgpu::RenderPassColorAttachment<'_>],
         depth: Option<&wgpu::TextureView>,
-        triangles: u32,
-    ) {
+    ) -> wgpu::RenderPass<'static> {
         let compiled = self.context.raster(raster);
         let resources = self.bind_by_name(&compiled.layout, &compiled.bindings);
-        let mut pass = self.render_pass(label, colors, depth.map(|depth| (depth, Some(wgpu::LoadOp::Clear(0.0)))));
+        let mut pass = self.render_pass(label, colors, depth.map(|depth| (depth, Some(wgpu::LoadOp::Load))));
         pass.set_pipeline(&compiled.pipeline);
         pass.set_bind_group(0, &resources, &[]);
-        pass.draw(0..3 * triangles, 0..1);
+        pass
     }
 
     pub fn submit(mut self) -> wgpu::SubmissionIndex {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Mat4, Vec3A};
+use glam::{Mat4, U16Vec4, Vec3A, Vec4Swizzles};
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
     runs::{Candidate, Run, Runs},
     shadow_fit::{self, Receivers, ShadowView},
 };
-use crate::{LightKind, Style, gpu::Context, shader::Features};
+use crate::{LightKind, Region, Style, gpu::Context, shader::Features};
 
 /// With fewer triangles in view, occlusion culling costs more than it saves.
 const OCCLUSION_TRIANGLES: u64 = 120_000;
@@ -59,6 +59,8 @@ pub(super) struct DrawList {
     pub waves: Vec<Span>,
     pub tests_occlusion: bool,
     pub blended: Span,
+    /// The pixels that the blended surfaces may touch, if there are any.
+    pub blended_region: Option<Region>,
     pub ground: Span,
     pub shadows: Vec<(ShadowView, Span)>,
 }
@@ -89,6 +91,7 @@ impl DrawList {
         let culler = Culler::new(resident, plan, |batch| plan.has_light() && in_layer(batch, Layer::Blended));
         let blended = culler.in_chunks(|items| culler.see(&frustum, items)).concat();
         receivers = receivers.union(Receivers::of(&blended));
+        list.blended_region = region_of(&blended);
         list.blended = list.add([&back_to_front(resident, plan, blended)]);
 
         let shadow_of = |batch: &Batch| {
@@ -219,6 +222,12 @@ fn wave_ends(items: &[Item], culler: &Culler<'_>, frustum: &Frustum) -> Option<[
             last.map_or(f32::MAX, near_end)
         })
     })
+}
+
+fn region_of(seen: &[Seen]) -> Option<Region> {
+    let corners = seen.iter().map(|seen| U16Vec4::from(seen.corners).as_uvec4());
+    let (first, last) = corners.map(|both| (both.xy(), both.zw())).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    Some(Region { origin: first, size: last.max(first) + 1 - first })
 }
 
 fn back_to_front(resident: &Resident, plan: &Plan, mut blended: Vec<Seen>) -> Runs {

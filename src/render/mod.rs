@@ -137,6 +137,7 @@ impl Renderer {
         if outcome.is_err() {
             // What the failed frame recorded never ran, and what it made may be invalid.
             context.forget_targets();
+            scratch.forget_resources();
             (*resident, *passes) = (Resident::new(context), Passes::new(context));
         }
         outcome
@@ -156,7 +157,6 @@ impl Renderer {
         plan.parts = resident.placed.sources.len() as u32;
         let inks = Inks::new(&plan, scene.style(), resident);
         plan.set_guard(inks.reach_pixels() + overlay::ripple_reach(scene, &plan));
-        recorder.offer_uniform("frame", &plan.frame());
 
         let (mut layers, mut stats, mut in_place) = (Features::empty(), FrameStats::default(), None);
         if plan.pass != Pass::Overlay && !resident.items.is_empty() {
@@ -164,8 +164,8 @@ impl Renderer {
             let ground = Ground::new(scene, &plan);
             let context = recorder.context;
             let make_list = || DrawList::new(context, resident, &plan, scene.style(), &lights, ground.as_ref());
-            let mut list = alongside(resident.items.len(), make_list, || passes.upload.run(recorder, resident, scene))?;
-            compute::choice::choose(recorder.context, resident, &mut plan, &mut list);
+            let mut list = passes.upload.run_beside(recorder, resident, scene, make_list)?;
+            compute::choice::choose(context, resident, &mut plan, &mut list);
             recorder.offer_uniform("frame", &plan.frame());
             passes.deform.run(recorder, resident, &list)?;
             let mut geometry = Geometry::new(recorder, &mut passes.solids, resident, &plan, scene.style(), list)?;
@@ -180,6 +180,8 @@ impl Renderer {
             layers |= compose::data_layer(&plan, target);
             (stats.draw_calls, stats.triangles) =
                 (geometry.draw_calls.into_inner(), geometry.list.solid().triangles + geometry.list.blended.triangles);
+        } else {
+            recorder.offer_uniform("frame", &plan.frame());
         }
         layers |= passes.overlay.run(recorder, scene, &plan)?;
         match in_place {
@@ -189,21 +191,4 @@ impl Renderer {
         }
         Ok(stats)
     }
-}
-
-/// Runs `send` on this thread, which has the error scopes, and `make` beside it if the scene is large.
-fn alongside(
-    items: usize,
-    make: impl FnOnce() -> DrawList + Send,
-    send: impl FnOnce() -> Result<(), RenderError>,
-) -> Result<DrawList, RenderError> {
-    if items < 4096 {
-        return send().map(|()| make());
-    }
-    let mut list = DrawList::default();
-    rayon::in_place_scope(|scope| {
-        scope.spawn(|_| list = make());
-        send()
-    })?;
-    Ok(list)
 }

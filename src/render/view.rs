@@ -60,7 +60,7 @@ pub enum Aa {
     High,
 }
 
-/// What turns solid triangles into samples. Both give the same picture, but for rounding.
+/// What turns solid triangles into samples. Their pictures differ only in a few pixels along triangles' edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rasterizer {
@@ -69,9 +69,14 @@ pub enum Rasterizer {
     Auto,
     /// The GPU's own.
     Hardware,
-    /// Compute shaders, which are faster for small triangles. Hardware still draws a frame that has
-    /// points or lines or outgrows a storage buffer, and every frame on a device without 64-bit atomics.
+    /// Compute shaders, which are faster for small triangles. Hardware still draws the frames that
+    /// these cannot, which the manual's page on embedding lists.
     Compute,
+}
+
+impl Rasterizer {
+    /// Every choice.
+    pub const ALL: [Self; 3] = [Self::Auto, Self::Hardware, Self::Compute];
 }
 
 macro_rules! named_by_serde {

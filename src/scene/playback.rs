@@ -41,10 +41,10 @@ impl Values {
     fn apply(&mut self, model: &ModelData, clip: &Clip, time: f32, mut touched: impl FnMut(usize)) {
         // Neighbouring channels nearly always share their key times.
         let motion = |last: &mut Option<(*const f32, Span)>, channel: &Channel| {
-            let (times, shared) = (channel.times.as_ptr(), *last);
-            channel.motion(
-                last.insert(shared.filter(|last| last.0 == times).unwrap_or_else(|| (times, channel.span(time)))).1,
-            )
+            let times = channel.times.as_ptr();
+            let span = last.filter(|&(other, _)| other == times).map_or_else(|| channel.span(time), |(_, span)| span);
+            *last = Some((times, span));
+            channel.motion(span)
         };
         let channels = &clip.0.channels;
         let motions: Vec<Option<Motion>> =

@@ -22,7 +22,7 @@ macro_rules! modules {
 /// Each is imported as `package::NAME`, whatever its folder.
 const MODULES: &[(&str, &str)] = modules! {
     "": deform gather shadow prepass occlusion ground cel overlay compose ink_over nodes;
-    "compute/": triangles scan fragments sort shade store_depth store_shadow;
+    "compute/": triangles clipping scan fragments sort shade store_depth store_shadow;
     "edges/": inking find trace stroke flood;
     "effects/": dissolve flash outline rain water;
     "shared/": color frame gbuffer geometry lights look material mtoon noise octahedral parameters parts slopes

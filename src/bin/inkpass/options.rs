@@ -31,7 +31,7 @@ pub struct Shared {
     #[arg(long, default_value = "standard", value_parser = named(&[Aa::None, Aa::Standard, Aa::High]))]
     pub aa: Aa,
     /// What draws solid triangles; `auto` takes the faster for each frame
-    #[arg(long, default_value = "auto", value_parser = named(&[Rasterizer::Auto, Rasterizer::Hardware, Rasterizer::Compute]))]
+    #[arg(long, default_value = "auto", value_parser = named(&Rasterizer::ALL))]
     pub rasterizer: Rasterizer,
     /// `transparent` or #rrggbb
     #[arg(long, value_name = "COLOR")]

@@ -1,10 +1,11 @@
 //! See-through surfaces, back to front, into a layer that goes over the lines.
 
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 use wgpu::{BlendState, ColorTargetState, TextureFormat};
 
 use super::{CLEAR, ColorLayer, cel::lit_features};
 use crate::{
+    Region,
     gpu::{Raster, Recorder},
     render::{
         Plan,
@@ -23,12 +24,10 @@ pub(in crate::render) fn run(
     lit: &Lit,
     layers: Features,
 ) -> Features {
-    if geometry.list.blended.runs.is_empty() {
-        return Features::empty();
-    }
+    let Some(used) = geometry.list.blended_region else { return Features::empty() };
     let depth = &geometry.depth_target(recorder.context);
     if geometry.plan.is_computed() {
-        store_depth(recorder, geometry.plan, depth);
+        store_depth(recorder, geometry.plan, used, depth);
     }
     let layer = ColorLayer::new(recorder.context, geometry.plan, ["blended", "blended samples"], FORMAT);
     recorder.offer("blended", &layer.resolved);
@@ -55,9 +54,13 @@ pub(in crate::render) fn run(
     Features::BLEND_LAYER
 }
 
-/// Copies the compute rasteriser's depths into an attachment.
-fn store_depth(recorder: &mut Recorder<'_>, plan: &Plan, depth: &wgpu::TextureView) {
+/// Copies the compute rasteriser's depths into part of an attachment.
+fn store_depth(recorder: &mut Recorder<'_>, plan: &Plan, used: Region, depth: &wgpu::TextureView) {
     let program = Program::raster("store_depth", plan.gbuffer());
     let raster = Raster { samples: plan.samples, ..Raster::flat(program, None, Some(DEPTH_FORMAT)) };
-    recorder.draw_flat("blended", &raster, &[], Some(depth), 1);
+    let mut pass = recorder.flat_pass("blended", &raster, &[], Some(depth));
+    // Points and lines reach a little outside their boxes.
+    let (first, end) = (used.origin.saturating_sub(UVec2::ONE), plan.size().min(used.end() + 1));
+    pass.set_scissor_rect(first.x, first.y, end.x - first.x, end.y - first.y);
+    pass.draw(0..3, 0..1);
 }

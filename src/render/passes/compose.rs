@@ -75,7 +75,7 @@ pub(in crate::render) fn run(
     let depth_format = target.depth.map(|depth| depth.texture().format());
     let raster = Raster::flat(Program::raster("compose", features), Some(color), depth_format);
     // Every pixel is written, so a clear would be wasted.
-    recorder.draw_flat("compose", &raster, &[attach(target.view, LoadOp::Load)], target.depth, 1);
+    recorder.flat_pass("compose", &raster, &[attach(target.view, LoadOp::Load)], target.depth).draw(0..3, 0..1);
 }
 
 /// The nearest and furthest that the scene's box lies along the line of sight.

@@ -50,6 +50,7 @@ impl<'a> InPlace<'a> {
         let blend = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let color = ColorTargetState { blend, ..self.target.format.into() };
         let raster = Raster::flat(Program::raster("ink_over", Features::empty()), Some(color), None);
-        recorder.draw_flat("compose", &raster, &[attach(self.target.view, LoadOp::Load)], None, 2 * ink_tiles(plan));
+        let mut pass = recorder.flat_pass("compose", &raster, &[attach(self.target.view, LoadOp::Load)], None);
+        pass.draw(0..6 * ink_tiles(plan), 0..1);
     }
 }

@@ -8,6 +8,8 @@ use crate::{
     render::resident::Resident,
 };
 
+const ITEMS_WORTH_A_THREAD: usize = 4096;
+
 pub(in crate::render) struct Upload {
     parts: Stretchy,
     joints: Stretchy,
@@ -26,7 +28,26 @@ impl Upload {
         }
     }
 
-    pub fn run(&mut self, recorder: &mut Recorder<'_>, resident: &Resident, scene: &Scene) -> Result<(), RenderError> {
+    /// Sends on this thread, which has the error scopes. In a large scene another runs `work` meanwhile.
+    pub fn run_beside<T: Default + Send>(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        resident: &Resident,
+        scene: &Scene,
+        work: impl FnOnce() -> T + Send,
+    ) -> Result<T, RenderError> {
+        if resident.items.len() < ITEMS_WORTH_A_THREAD {
+            return self.run(recorder, resident, scene).map(|()| work());
+        }
+        let mut made = T::default();
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| made = work());
+            self.run(recorder, resident, scene)
+        })?;
+        Ok(made)
+    }
+
+    fn run(&mut self, recorder: &mut Recorder<'_>, resident: &Resident, scene: &Scene) -> Result<(), RenderError> {
         let (context, placed) = (recorder.context, &resident.placed);
         let sent = std::mem::replace(&mut self.sent, placed.synced);
         recorder.offer("parts", &self.parts.update(context, &placed.parts, placed.parts_changed_since(sent))?);

@@ -38,7 +38,7 @@ pub(in crate::render) fn choose(context: &Context, resident: &Resident, plan: &m
             if context.is_cpu { cost / per_pixel as f32 } else { cost }
         };
         runs.iter().all(|run| resident.batches[run.batch as usize].piece.shape.topology == Topology::Triangles)
-            && (forced || (span.triangles as f32 > for_samples + DISPATCH_COST * dispatches as f32))
+            && (forced || span.triangles as f32 > for_samples + DISPATCH_COST * dispatches as f32)
     };
 
     let (solid, size, bins) = (list.solid(), target_size(plan), bins_of(list).len());
@@ -49,7 +49,10 @@ pub(in crate::render) fn choose(context: &Context, resident: &Resident, plan: &m
         && size.max_element() <= context.limits.max_texture_dimension_2d.min(LONGEST_SIDE)
         && u64::from(solid.candidates.end) << triangle_bits < u64::from(u32::MAX)
         && bins > 0;
-    let view_pays = fits && pays(&solid, samples, plan.samples, bins);
+    // Depth that blended surfaces write would not reach the compute rasteriser's targets.
+    let blends_depth =
+        list.runs[list.blended.runs.clone()].iter().any(|run| resident.batches[run.batch as usize].writes_depth);
+    let view_pays = fits && !blends_depth && pays(&solid, samples, plan.samples, bins);
 
     // The maps share one texture, so all go the same way.
     let maps = list.shadows.first().is_some_and(|(view, first)| {
