@@ -1,7 +1,7 @@
 // Counts a list as one kernel fills it, and sizes the indirect dispatch of the kernel that reads it.
 
 // Workgroups in a row of that dispatch.
-const ROW_GROUPS = 256u;
+const ROW_GROUPS = 64u;
 
 // The dispatch's three sides, the list's length, and a word for the filler's own use.
 @group(0) @binding(14) var<storage, read_write> tally: array<atomic<u32>, 5>;
