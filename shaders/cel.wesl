@@ -57,9 +57,12 @@ fn painted(spot: Spot, uvs: Uvs) -> vec3f {
     @if(MTOON) color = mtoon(spot, uvs);
     @if(!MTOON && !UNLIT && CLASSIC) color = classic(spot);
     @if(!MTOON && !UNLIT && !CLASSIC) color = toon(spot);
-    var emitted = material.emissive * look.emissive;
-    @if(EMISSIVE_MAP) emitted *= sampled(emissive_map, emissive_sampler, map_uv(EMISSIVE, uvs)).rgb;
-    color = min(color + emitted, vec3f(1.0));
+    @if(EMITS) {
+        var emitted = material.emissive * look.emissive;
+        @if(EMISSIVE_MAP) emitted *= sampled(emissive_map, emissive_sampler, map_uv(EMISSIVE, uvs)).rgb;
+        color += emitted;
+    }
+    color = min(color, vec3f(1.0));
     @if(HULL) color = material.outline_color * mix(vec3f(1.0), color, material.outline_lighting_mix);
     @if(FLASH && !HULL) color = mix(color, material.flash.rgb, material.flash.a);
     @if(DISSOLVE) color =

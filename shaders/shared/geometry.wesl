@@ -114,7 +114,8 @@ fn uvs_at(point: Point, offset: vec2f) -> Uvs {
 }
 
 fn base_color(point: Point, uvs: Uvs) -> vec4f {
-    var color = material.base_color;
+    var color = vec4f(1.0);
+    @if(!WHITE_FACTOR) color = material.base_color;
     @if(COLORS) color *= point.color;
     @if(BASE_MAP && !CENTROID_UV) color *= sampled(base_map, base_sampler, map_uv(BASE, uvs));
     @if(BASE_MAP && CENTROID_UV) {

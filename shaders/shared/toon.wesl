@@ -48,7 +48,9 @@ fn matcap_uv(normal: vec3f, eye: vec3f, up: vec3f) -> vec2f {
 
 fn banded(spot: Spot, light: vec3f, deepen: vec3f) -> vec3f {
     // Colour tints the lit band, and strength only decides the band.
-    return band_tint(largest(light), look.lit * hue_of(light), deepen, spot.pixel);
+    var lit = hue_of(light);
+    @if(LIT_TINT) lit *= look.lit;
+    return band_tint(largest(light), lit, deepen, spot.pixel);
 }
 
 fn toon(spot: Spot) -> vec3f {

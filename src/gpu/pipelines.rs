@@ -1,6 +1,7 @@
 //! Pipelines, compiled when a frame first needs them.
 
 use std::{
+    borrow::Cow,
     hash::Hash,
     sync::{Arc, Mutex, OnceLock, atomic::Ordering::Relaxed},
 };
@@ -9,7 +10,7 @@ use rustc_hash::FxHashMap;
 use wgpu::naga;
 
 use super::Context;
-use crate::shader::Program;
+use crate::shader::{Program, hoist_uniforms};
 
 /// Everything that decides a render pipeline.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -144,7 +145,10 @@ impl Context {
     }
 
     #[allow(unsafe_code)]
-    fn module(&self, descriptor: wgpu::ShaderModuleDescriptor<'_>, is_ours: bool) -> wgpu::ShaderModule {
+    fn module(&self, program: &Program, parsed: naga::Module) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Naga(Cow::Owned(parsed));
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(program.module), source };
+        let is_ours = program.effects.is_empty();
         // The counter that wgpu adds to every loop keeps drivers from unrolling it.
         let checks =
             wgpu::ShaderRuntimeChecks { force_loop_bounding: !is_ours, ..wgpu::ShaderRuntimeChecks::checked() };
@@ -155,7 +159,10 @@ impl Context {
     fn shader(&self, program: &Program) -> Shader {
         self.created.fetch_add(1, Relaxed);
         let wgsl = program.compose().unwrap_or_else(|error| panic!("tests compose every shader: {program:?}: {error}"));
-        let parsed = naga::front::wgsl::parse_str(&wgsl).unwrap_or_default();
+        let mut parsed = naga::front::wgsl::parse_str(&wgsl).unwrap_or_default();
+        if self.is_cpu && program.kernel.is_some() {
+            hoist_uniforms(&mut parsed);
+        }
         let own = || {
             let globals = parsed.global_variables.iter().map(|(_, global)| global);
             globals.filter_map(|global| Some((global, global.binding.as_ref().filter(|at| at.group == 0)?.binding)))
@@ -164,13 +171,11 @@ impl Context {
             let ty = binding_type(global.space, &parsed.types[global.ty].inner)?;
             Some(wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None })
         };
-        let descriptor =
-            wgpu::ShaderModuleDescriptor { label: Some(program.module), source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
         Shader {
-            module: self.module(descriptor, program.effects.is_empty()),
             bindings: own().filter_map(|(global, binding)| Some((global.name.clone()?, binding))).collect(),
             entries: own().filter_map(entry).collect(),
             has_fragment: parsed.entry_points.iter().any(|entry| entry.stage == naga::ShaderStage::Fragment),
+            module: self.module(program, parsed),
         }
     }
 }

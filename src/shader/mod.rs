@@ -2,6 +2,7 @@
 
 mod effect;
 mod features;
+mod hoist;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -12,6 +13,7 @@ use wgpu::naga;
 
 pub use effect::{Effect, EffectParameter};
 pub(crate) use features::Features;
+pub(crate) use hoist::hoist_uniforms;
 
 macro_rules! modules {
     ($($folder:literal: $($name:ident)*;)*) => {

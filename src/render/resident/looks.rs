@@ -110,6 +110,7 @@ fn features(style: &Style) -> Features {
     let patterned = style.shade.bands.iter().any(|band| band.fill != Fill::Solid);
     let plain = matches!(style.shade.bands[..], [band] if band.softness == 0.0) && !patterned;
     Features::BANDS.when(!plain)
+        | Features::LIT_TINT.when(style.shade.lit.linear_rgb() != Vec3::ONE)
         | Features::PATTERNS.when(patterned)
         | Features::HIGHLIGHT.when(style.highlight.strength > 0.0)
         | Features::RIM_LIGHT.when(style.rim.strength > 0.0)

@@ -176,6 +176,9 @@ fn features(material: &asset::Material, is_driven: bool) -> Features {
     let moved = material.maps.iter().flatten().any(|map| is_driven || map.texture_from_uv() != Affine2::IDENTITY);
     let mtoon = material.mtoon.as_ref();
     Features::BASE_MAP.when(has(Slot::Base))
+        // Lavapipe fetches each word of a uniform for each pixel, so factors that change nothing are left out.
+        | Features::WHITE_FACTOR.when(has(Slot::Base) && material.base_color == Vec4::ONE && !is_driven)
+        | Features::EMITS.when(material.emissive != Vec3::ZERO || is_driven)
         | Features::EMISSIVE_MAP.when(has(Slot::Emissive))
         | Features::NORMAL_MAP.when(has(Slot::Normal) && !material.unlit)
         | Features::UV_TRANSFORM.when(moved)

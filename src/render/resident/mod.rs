@@ -13,7 +13,7 @@ mod placed;
 mod split;
 mod textures;
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,8 @@ use materials::{GpuMaterial, MaterialKey};
 
 /// A scene with more triangles than this gets levels of detail. Under it they cost more than they save.
 const DETAIL_TRIANGLES: usize = 100_000;
+/// A frame that sends more than this waits for the GPU to take it.
+const LARGE_UPLOAD_BYTES: u64 = 8 << 20;
 
 pub(super) struct Resident {
     pub layouts: Layouts,
@@ -123,6 +125,7 @@ impl Resident {
                 self.models.insert(model.0.id, uploaded);
             }
         }
-        Ok(())
+        // The frame's targets can then take the place of the staging memory.
+        if context.uploaded_bytes.load(Relaxed) > LARGE_UPLOAD_BYTES { context.flush() } else { Ok(()) }
     }
 }
