@@ -6,12 +6,10 @@ import package::frame::{SAMPLES, block_corner, clamp_pixel, frame};
 import package::gbuffer::{load_depth, load_surface};
 import package::inking::{crowding, crowding_index, inking, suspects};
 import package::parts::surface_part;
-import package::strokes::{INK_TILE, ink_tile_columns, pack_pixel};
+import package::strokes::pack_pixel;
 import package::tally::enlist;
 
 const ROWS = 8;
-
-@group(0) @binding(12) var<storage, read_write> inked_tiles_out: array<u32>;
 
 struct Tap {
     depth: f32,
@@ -84,7 +82,6 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
     if covered == 0u { return; }
     @if(THINNING) atomicAdd(&crowding[crowding_index(corner)], covered);
     if found == 0u { return; }
-    @if(INK_TILES) mark_tiles(corner);
     var slot = enlist(countOneBits(found), 64u);
     loop {
         let bit = i32(firstTrailingBit(found));
@@ -92,17 +89,6 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
         found &= found - 1u;
         slot++;
         if found == 0u { break; }
-    }
-}
-
-fn mark_tiles(corner: vec2i) {
-    let first = clamp_pixel(corner - inking.reach) / INK_TILE;
-    let last = clamp_pixel(corner + vec2i(3, ROWS - 1) + inking.reach) / INK_TILE;
-    var tile = first;
-    loop {
-        inked_tiles_out[tile.y * ink_tile_columns() + tile.x] = 1u;
-        tile = select(tile + vec2i(1, 0), vec2i(first.x, tile.y + 1), tile.x == last.x);
-        if tile.y > last.y { break; }
     }
 }
 

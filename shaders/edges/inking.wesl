@@ -23,8 +23,6 @@ struct Inking {
     cell_columns: i32,
     // The least that a crease can move a normal on its disc, in steps of its 8 bits.
     least_fold: i32,
-    // The furthest from its pixel that an edge puts ink.
-    reach: i32,
 }
 
 // One look's lines.

@@ -10,12 +10,14 @@ import package::inking::{
 };
 import package::noise::value_noise3;
 import package::parts::parts;
-import package::strokes::{pack_pixel, stroke_key, unpack_pixel};
+import package::strokes::{INK_TILE, ink_tile_columns, pack_pixel, stroke_key, unpack_pixel};
 import package::tally::{tallied, thread_number};
 
 @group(0) @binding(12) var seeds_out: texture_storage_2d<rgba32uint, write>;
 // `crowding`, now that it is finished.
 @group(0) @binding(13) var<storage> crowded: array<vec2u>;
+// See `ink_over.wesl`.
+@group(0) @binding(16) var<storage, read_write> inked_tiles_out: array<atomic<u32>>;
 
 // The most of a crowded area that ink may take.
 const INK_SHARE = 0.3;
@@ -142,6 +144,7 @@ fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2
     let last = min(vec2i(floor(high)), min(frame.size - 1 - pixel, vec2i(15)));
 
     if any(first > last) { return; }
+    @if(INK_TILES) mark_tiles(pixel + first, pixel + last);
     var step = first;
     loop {
         var coverage = opacity * greatest(stroke_coverage(radii, distances(segments, vec2f(step) - shift)));
@@ -151,6 +154,18 @@ fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2
         }
         step = select(step + vec2i(1, 0), vec2i(first.x, step.y + 1), step.x == last.x);
         if step.y > last.y { break; }
+    }
+}
+
+fn mark_tiles(first: vec2i, last: vec2i) {
+    var tile = first / INK_TILE;
+    loop {
+        let low = vec2u(max(first - tile * INK_TILE, vec2i(0)));
+        let high = vec2u(min(last - tile * INK_TILE, vec2i(INK_TILE - 1)));
+        let ends = (vec2u(1u) << low) | (vec2u(1u) << high);
+        atomicOr(&inked_tiles_out[tile.y * ink_tile_columns() + tile.x], ends.x | (ends.y << 16u));
+        tile = select(tile + vec2i(1, 0), vec2i(first.x / INK_TILE, tile.y + 1), tile.x == last.x / INK_TILE);
+        if tile.y > last.y / INK_TILE { break; }
     }
 }
 

@@ -36,7 +36,6 @@ gpu_struct! {
         first_cell: IVec2,
         cell_columns: i32,
         least_fold: i32,
-        reach: i32,
     }
 }
 
@@ -87,8 +86,6 @@ impl Inks {
             drawing: (plan.time * f64::from(style.line.redraws) + 1e-6).floor() as i32,
             side: if style.line.align == LineAlign::Inside { -1.0 } else { 1.0 },
             cell_size: ((CROWDING_CELL * plan.pixels_per_scaled() / 8.0).round() as i32).clamp(1, 16) * 8,
-            // A segment lies up to a pixel and a half from its pixel, and its ink fades over half a pixel more.
-            reach: (widest_radius * (1.0 + variation) + wobble + 2.0).ceil() as i32,
             ..Inking::default()
         };
         let features = if style.pixel.enabled {
@@ -106,8 +103,9 @@ impl Inks {
         self.inking.widest_radius > 0.0
     }
 
-    pub fn are_flooded(&self) -> bool {
-        self.features.contains(Features::FLOOD)
+    /// Whether the stroke kernel draws all of the ink.
+    pub fn are_stroked(&self) -> bool {
+        !self.features.intersects(Features::FLOOD | Features::CRISP)
     }
 
     /// How far from a pixel things can change its lines.
@@ -207,7 +205,7 @@ impl Edges {
         };
         recorder.dispatch(
             "edges: find",
-            &kernel("find", "find", Features::THINNING | Features::INK_TILES),
+            &kernel("find", "find", Features::THINNING),
             super::over_blocks(plan, UVec2::new(4, 8)),
         );
         recorder.dispatch(
@@ -218,8 +216,8 @@ impl Edges {
         if inks.features.contains(Features::CRISP) {
             return Ok(Features::LINES);
         }
-        if !inks.are_flooded() {
-            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", !Features::INK_TILES), over_suspects);
+        if inks.are_stroked() {
+            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
             return Ok(Features::LINES);
         }
 
@@ -227,7 +225,7 @@ impl Edges {
         let over_pixels = (plan.size() + 7) / 8;
         recorder.offer("seeds_out", &floods[0]);
         recorder.dispatch("edges: flood", &kernel("flood", "drain", Features::empty()), over_pixels);
-        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", !Features::INK_TILES), over_suspects);
+        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
         let reach = (inks.reach_pixels()
             - 2.0 * inks.inking.cell_size as f32 * f32::from(inks.features.contains(Features::THINNING))
             - 4.0) as u32;

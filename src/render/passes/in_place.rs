@@ -39,7 +39,7 @@ impl<'a> InPlace<'a> {
             && !geometry.resident.looks.iter().any(|look| look.features.intersects(see_through));
         let is_plain = plan.pass == Pass::Final
             && !plan.is_computed()
-            && !inks.are_flooded()
+            && inks.are_stroked()
             && geometry.list.blended.runs.is_empty()
             && scene.overlay.sprites.is_empty();
         let [r, g, b, a] = scene.background.premultiplied().as_dvec4().to_array();
