@@ -14,7 +14,8 @@ const ROWS = 8;
 struct Tap {
     depth: f32,
     part: u32,
-    normal: u32,
+    x: i32,
+    y: i32,
 }
 
 // Four pixels side by side. Normals stay on their disc.
@@ -28,13 +29,26 @@ struct Row {
 fn tap(pixel: vec2i, index: i32) -> Tap {
     let surface = load_surface(clamp_pixel(pixel), index);
     let depth = load_depth(clamp_pixel(pixel), index);
-    return Tap(depth, surface_part(surface, depth), surface.y);
+    return Tap(depth, surface_part(surface, depth), i32(surface.y & 255u), i32(surface.y >> 8u));
 }
 
-fn row_of(a: Tap, b: Tap, c: Tap, d: Tap) -> Row {
-    let normals = vec4i(vec4u(a.normal, b.normal, c.normal, d.normal));
-    return Row(vec4f(a.depth, b.depth, c.depth, d.depth), vec4u(a.part, b.part, c.part, d.part), normals & vec4i(255),
-        normals >> vec4u(8u));
+fn row_at(first: vec2i, index: i32) -> Row {
+    let a = tap(first, index);
+    let b = tap(first + vec2i(1, 0), index);
+    let c = tap(first + vec2i(2, 0), index);
+    let d = tap(first + vec2i(3, 0), index);
+    return Row(vec4f(a.depth, b.depth, c.depth, d.depth), vec4u(a.part, b.part, c.part, d.part),
+        vec4i(a.x, b.x, c.x, d.x), vec4i(a.y, b.y, c.y, d.y));
+}
+
+fn shifted_right(first: Tap, row: Row) -> Row {
+    return Row(vec4f(first.depth, row.depth.xyz), vec4u(first.part, row.part.xyz), vec4i(first.x, row.x.xyz),
+        vec4i(first.y, row.y.xyz));
+}
+
+fn shifted_left(row: Row, last: Tap) -> Row {
+    return Row(vec4f(row.depth.yzw, last.depth), vec4u(row.part.yzw, last.part), vec4i(row.x.yzw, last.x),
+        vec4i(row.y.yzw, last.y));
 }
 
 fn differ(a: Row, b: Row) -> vec4<bool> {
@@ -49,34 +63,30 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
     var found = 0u;
     var covered = 0u;
     for (var index = 0; index < SAMPLES; index++) {
-        var upper: Row;
-        var middle: Row;
-        var pending = vec4<bool>();
-        var y = -1;
+        var upper = row_at(corner - vec2i(0, 1), index);
+        var middle = row_at(corner, index);
+        var differs_above = differ(upper, middle);
+        var y = 0;
         loop {
             let at = corner + vec2i(0, y);
-            let a = tap(at, index);
-            let b = tap(at + vec2i(1, 0), index);
-            let c = tap(at + vec2i(2, 0), index);
-            let d = tap(at + vec2i(3, 0), index);
-            let lower = row_of(a, b, c, d);
-            let left = row_of(tap(at - vec2i(1, 0), index), a, b, c);
-            let right = row_of(b, c, d, tap(at + vec2i(4, 0), index));
+            let lower = row_at(at + vec2i(0, 1), index);
+            let left = shifted_right(tap(at - vec2i(1, 0), index), middle);
+            let right = shifted_left(middle, tap(at + vec2i(4, 0), index));
 
-            // This row completes the one above it.
-            let between = differ(middle, lower);
-            let bent = abs(upper.depth + lower.depth - 2.0 * middle.depth) > least_step(middle.depth);
-            let solid = select(vec4u(0u), columns,
-                (middle.part != vec4u(0u)) & vec4<bool>(y > 0 && at.y <= frame.size.y));
-            found |= dot(select(vec4u(0u), solid, pending | between | bent), vec4u(1u)) << u32(4 * max(y - 1, 0));
+            let laplacian = max(abs(upper.depth + lower.depth - 2.0 * middle.depth),
+                abs(left.depth + right.depth - 2.0 * middle.depth));
+            let differs_below = differ(middle, lower);
+            let suspect = (laplacian > least_step(middle.depth)) | differs_above | differs_below | differ(left, middle)
+                | differ(right, middle);
+            let solid = select(vec4u(0u), columns, (middle.part != vec4u(0u)) & vec4<bool>(at.y < frame.size.y));
+            found |= dot(select(vec4u(0u), solid, suspect), vec4u(1u)) << u32(4 * y);
             covered += countOneBits(dot(solid, vec4u(1u)));
 
-            let bent_across = abs(left.depth + right.depth - 2.0 * lower.depth) > least_step(lower.depth);
-            pending = between | bent_across | differ(left, lower) | differ(right, lower);
+            differs_above = differs_below;
             upper = middle;
             middle = lower;
             y++;
-            if y > ROWS { break; }
+            if y == ROWS { break; }
         }
     }
     if covered == 0u { return; }

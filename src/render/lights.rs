@@ -165,6 +165,7 @@ impl LightBuffers {
         Lit {
             features: Features::MANY_LIGHTS.when(many)
                 | Features::AMBIENT.when(sky + ground != Vec3::ZERO)
+                | Features::SOFTWARE.when(recorder.context.is_cpu)
                 | Features::SHADOWS.when(maps.is_some()),
             resources: [recorder.uniform(&lighting), (&layers).into(), (&self.lights).into()],
             no_pens: (&self.no_pens).into(),

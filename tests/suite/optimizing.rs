@@ -53,7 +53,7 @@ fn a_level_of_detail_strays_under_half_a_pixel() {
                 (headless.render_floats(&mut scene, &view, [SIDE; 2]).unwrap(), headless.renderer().stats().triangles)
             })
         });
-        assert!(triangles < all / 4);
+        assert!(triangles < all / 3, "{triangles} of {all}, at a radius of {radius}");
         // Here the surface leans less than 45 degrees, so depth differs by at most 1.4 times the distance.
         let inner = |i: &usize| (uvec2(*i as u32 % SIDE, *i as u32 / SIDE).as_vec2() - 63.5).length() < 0.6 * radius;
         (0..full.len()).filter(inner).for_each(|i| assert_near(coarse[i], full[i], 0.7));

@@ -99,6 +99,21 @@ fn the_band_border_falls_at_its_angle() {
 }
 
 #[test]
+fn shade_follows_its_formula_for_any_colour_and_hue() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for hue in [0.0, 0.2, 0.7, 1.3, 2.0] {
+        for _ in 0..6 {
+            let color = Color::rgb(random.u8(1..), random.u8(1..), random.u8(1..));
+            let mut scene = scene([("card", square(30.0, 0.0), color)], "");
+            scene.set_style(Style::from_toml(&format!("shade.hue = {hue:?}\nlight.yaw = 180.0")).unwrap()).unwrap();
+            let base = color.linear().truncate();
+            let shade = srgb(base * vec3(0.52, 0.47, 0.62) * (base / base.max_element()).powf(hue));
+            assert_color(at(&draw(&mut scene, Pass::Cel), 0, 0), shade, 1);
+        }
+    }
+}
+
+#[test]
 fn a_ball_has_one_ring_of_ink_at_every_anti_aliasing() {
     for (aa, tolerance) in [(Aa::None, 0.6), (Aa::Standard, 0.25), (Aa::High, 0.2)] {
         let mut scene = scene([("ball", sphere(40.0, 128), WHITE)], "line.width = 3");

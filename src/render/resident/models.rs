@@ -18,8 +18,8 @@ use crate::{
     gpu::{Context, RenderError},
 };
 
-/// Elements that are baked and sent together, which bounds the memory in flight.
-const ELEMENTS_PER_UPLOAD: usize = 1 << 19;
+/// Elements that each thread bakes before they are sent, which bounds the memory in flight.
+const ELEMENTS_PER_THREAD: usize = 1 << 16;
 
 pub(super) struct GpuModel {
     pub has_detail: bool,
@@ -69,12 +69,12 @@ impl GpuModel {
         let bytes_per_element = primitives.iter().map(estimate).sum::<usize>() as f64 / elements_left.max(1) as f64;
 
         let mut pieces: Vec<Vec<Arc<Piece>>> = vec![Vec::new(); primitives.len()];
-        let mut rest = &tasks[..];
+        let (mut rest, batch_elements) = (&tasks[..], ELEMENTS_PER_THREAD * rayon::current_num_threads());
         while !rest.is_empty() {
             let sizes =
                 rest.iter().scan(0, |total, (_, elements)| Some(std::mem::replace(total, *total + elements.len())));
             let group =
-                rest.split_off(..sizes.take_while(|&before| before < ELEMENTS_PER_UPLOAD).count()).unwrap_or_default();
+                rest.split_off(..sizes.take_while(|&before| before < batch_elements).count()).unwrap_or_default();
             let baked: Vec<_> = group
                 .par_iter()
                 .map(|(index, elements)| bake(primitives[*index], elements, has_detail && !blends(primitives[*index])))
