@@ -1,24 +1,30 @@
 //! The picture: one pass, or two with a wipe between them, drawn again only when it has changed.
 
 use egui::{Color32, Rect, Sense, Stroke, pos2};
-use inkpass::{Gpu, View, glam::UVec2, wgpu};
+use inkpass::{Alpha, Gpu, Target, View, glam::UVec2};
 
-use super::studio::{Open, Viewing};
+use super::{
+    blit::{Blitter, Picture},
+    studio::{Open, Viewing},
+};
 use crate::report::Outcome;
 
-#[derive(Default)]
 pub struct Canvas {
+    blitter: Blitter,
     sides: [Option<Side>; 2],
 }
 
 struct Side {
-    texture: wgpu::TextureView,
-    id: egui::TextureId,
+    picture: Picture,
     /// What it holds.
     shown: Option<(View, f64)>,
 }
 
 impl Canvas {
+    pub fn new(blitter: Blitter) -> Self {
+        Self { blitter, sides: [None, None] }
+    }
+
     /// Takes the rest of the window, in whole physical pixels so that the picture is sharp.
     pub fn take_space(&self, ui: &mut egui::Ui, viewing: &mut Viewing) -> egui::Response {
         use egui::emath::GuiRounding;
@@ -33,38 +39,27 @@ impl Canvas {
         ui: &mut egui::Ui,
         rect: Rect,
         gpu: &Gpu,
-        painter: &mut egui_wgpu::Renderer,
         open: &mut Open,
         viewing: &mut Viewing,
     ) -> Outcome {
         let (view, is_stale) = (open.view(viewing)?, std::mem::take(&mut open.is_stale));
-        ui.painter().rect_filled(rect, 0.0, Color32::from_gray(200));
         // The main pass is drawn last, so that the times shown are its own.
         for (side, pass) in self.sides.iter_mut().zip([viewing.beside, Some(viewing.pass)]) {
-            let fits = |side: &Side| {
-                pass.is_some()
-                    && [side.texture.texture().width(), side.texture.texture().height()] == viewing.size.to_array()
-            };
-            if let Some(old) = side.take_if(|side| !fits(side)) {
-                painter.free_texture(&old.id);
-            }
+            side.take_if(|side| pass.is_none() || side.picture.size() != viewing.size);
             let Some(pass) = pass else { continue };
-            let side = side.get_or_insert_with(|| Side::new(gpu, painter, viewing.size));
+            let side = side
+                .get_or_insert_with(|| Side { picture: self.blitter.picture(&gpu.device, viewing.size), shown: None });
             let wanted = (View { pass, ..view }, open.stage().scene.time);
             if is_stale || side.shown != Some(wanted) {
-                open.loaded.headless.renderer().render(&mut open.loaded.stage.scene, &wanted.0, &side.texture)?;
+                let target = Target { alpha: Alpha::Straight, ..Target::from(&side.picture.target) };
+                open.loaded.headless.renderer().render(&mut open.loaded.stage.scene, &wanted.0, target)?;
                 side.shown = Some(wanted);
             }
         }
         let split = if viewing.beside.is_some() { wipe_handle(ui, rect, &mut viewing.wipe) } else { rect.right() };
         for (side, area) in self.sides.iter().zip([rect.with_min_x(split), rect.with_max_x(split)]) {
             if let Some(side) = side {
-                ui.painter_at(area).image(
-                    side.id,
-                    rect,
-                    Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-                    Color32::WHITE,
-                );
+                ui.painter_at(area).add(egui_wgpu::Callback::new_paint_callback(rect, side.picture.clone()));
             }
         }
         if viewing.beside.is_some() {
@@ -91,25 +86,4 @@ fn wipe_handle(ui: &egui::Ui, rect: Rect, wipe: &mut f32) -> f32 {
     *wipe = (*wipe + handle.on_hover_cursor(egui::CursorIcon::ResizeHorizontal).drag_delta().x / rect.width())
         .clamp(0.0, 1.0);
     egui::lerp(rect.x_range(), *wipe)
-}
-
-impl Side {
-    fn new(gpu: &Gpu, painter: &mut egui_wgpu::Renderer, size: UVec2) -> Self {
-        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("canvas"),
-            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-        });
-        let texture = texture.create_view(&Default::default());
-        Self {
-            id: painter.register_native_texture(&gpu.device, &texture, wgpu::FilterMode::Nearest),
-            texture,
-            shown: None,
-        }
-    }
 }

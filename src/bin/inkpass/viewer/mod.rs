@@ -1,5 +1,6 @@
 //! `inkpass view`: the window and its event loop. It draws only when something asks it to.
 
+mod blit;
 mod browser;
 mod canvas;
 mod controls;
@@ -65,7 +66,7 @@ impl App {
                 _ = proxy.send_event(time);
             }
         });
-        let studio = Studio::new(&self.args, &screen.gpu, screen.context());
+        let studio = Studio::new(&self.args, &screen);
         self.open = Some((screen, studio));
         Ok(())
     }
@@ -95,7 +96,7 @@ impl ApplicationHandler<Instant> for App {
         match event {
             WindowEvent::CloseRequested => events.exit(),
             WindowEvent::RedrawRequested => {
-                let outcome = screen.draw(|ui, painter| studio.show(ui, painter));
+                let outcome = screen.draw(|ui| studio.show(ui));
                 screen.set_title(&studio::title(studio.request.file.as_deref()));
                 if let Some(open) = studio.open.as_mut().filter(|_| !self.is_sized) {
                     self.is_sized = true;

@@ -72,6 +72,10 @@ impl Screen {
         self.input.egui_ctx()
     }
 
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.config.format
+    }
+
     pub fn set_title(&mut self, title: &str) {
         if self.title != title {
             self.title = title.into();
@@ -96,12 +100,12 @@ impl Screen {
         }
     }
 
-    pub fn draw(&mut self, mut show: impl FnMut(&mut egui::Ui, &mut egui_wgpu::Renderer) -> Outcome) -> Outcome {
+    pub fn draw(&mut self, mut show: impl FnMut(&mut egui::Ui) -> Outcome) -> Outcome {
         let Some(frame) = self.next_frame()? else { return Ok(()) };
         let (context, mut outcome) = (self.context().clone(), Ok(()));
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
             if outcome.is_ok() {
-                outcome = show(ui, &mut self.painter);
+                outcome = show(ui);
             }
         });
         self.input.handle_platform_output(&self.window, output.platform_output);

@@ -8,12 +8,14 @@ use std::{
 use inkpass::{Aa, Gpu, Pass, Stage, Style, View, check_output, glam::UVec2, write_file};
 
 use super::{
+    blit::Blitter,
     browser::{Browser, Errand},
     canvas::Canvas,
     controls,
     loader::{Job, Loaded, Request, Watch},
     navigation, panel,
     scene_panel::NodeRows,
+    screen::Screen,
 };
 use crate::{
     options::ViewArgs,
@@ -136,7 +138,8 @@ impl Open {
 }
 
 impl Studio {
-    pub fn new(args: &ViewArgs, gpu: &Gpu, context: &egui::Context) -> Self {
+    pub fn new(args: &ViewArgs, screen: &Screen) -> Self {
+        let (gpu, context) = (&screen.gpu, screen.context());
         context.set_theme(egui::Theme::Light);
         let request = Request { file: args.file.clone(), options: args.shared.clone() };
         Self {
@@ -153,7 +156,7 @@ impl Studio {
             },
             browser: None,
             notice: None,
-            canvas: Canvas::default(),
+            canvas: Canvas::new(Blitter::new(&gpu.device, screen.format())),
             watch: None,
             gpu: gpu.clone(),
             context: context.clone(),
@@ -161,7 +164,7 @@ impl Studio {
     }
 
     /// It fails only if the first file cannot be opened. Later trouble is shown, and the scene stays.
-    pub fn show(&mut self, ui: &mut egui::Ui, painter: &mut egui_wgpu::Renderer) -> Outcome {
+    pub fn show(&mut self, ui: &mut egui::Ui) -> Outcome {
         match self.job.as_mut().and_then(Job::poll) {
             Some(Err(error)) if self.open.is_none() => return Err(error),
             Some(outcome) => self.attempt(|studio| studio.finish_loading(outcome)),
@@ -180,7 +183,7 @@ impl Studio {
             let Self { open: Some(open), viewing, canvas, gpu, .. } = studio else { return Ok(()) };
             let response = canvas.take_space(ui, viewing);
             controls::pointer(ui, &response, open, viewing)?;
-            canvas.paint(ui, response.rect, gpu, painter, open, viewing)
+            canvas.paint(ui, response.rect, gpu, open, viewing)
         });
         if let Some((errand, path)) = Browser::show(&mut self.browser, ui) {
             self.attempt(|studio| studio.run_errand(errand, path));
