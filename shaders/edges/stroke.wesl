@@ -10,13 +10,13 @@ import package::inking::{
 };
 import package::noise::value_noise3;
 import package::parts::parts;
-import package::strokes::{INK_TILE, ink_tile_columns, pack_pixel, stroke_key, unpack_pixel};
+import package::strokes::{INK_TILE, ink_tile_index, ink_tile_of, pack_pixel, stroke_key, unpack_pixel};
 import package::tally::{tallied, thread_number};
 
 @group(0) @binding(12) var seeds_out: texture_storage_2d<rgba32uint, write>;
 // `crowding`, now that it is finished.
 @group(0) @binding(13) var<storage> crowded: array<vec2u>;
-// See `ink_over.wesl`.
+// See `ink_over.wesl`, or with wide lines `flood.wesl`.
 @group(0) @binding(16) var<storage, read_write> inked_tiles_out: array<atomic<u32>>;
 
 // The most of a crowded area that ink may take.
@@ -158,21 +158,25 @@ fn scatter(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2
 }
 
 fn mark_tiles(first: vec2i, last: vec2i) {
-    var tile = first / INK_TILE;
+    var tile = ink_tile_of(first);
     loop {
         let low = vec2u(max(first - tile * INK_TILE, vec2i(0)));
         let high = vec2u(min(last - tile * INK_TILE, vec2i(INK_TILE - 1)));
         let ends = (vec2u(1u) << low) | (vec2u(1u) << high);
-        atomicOr(&inked_tiles_out[tile.y * ink_tile_columns() + tile.x], ends.x | (ends.y << 16u));
-        tile = select(tile + vec2i(1, 0), vec2i(first.x / INK_TILE, tile.y + 1), tile.x == last.x / INK_TILE);
-        if tile.y > last.y / INK_TILE { break; }
+        atomicOr(&inked_tiles_out[ink_tile_index(tile)], ends.x | (ends.y << 16u));
+        tile = select(tile + vec2i(1, 0), vec2i(ink_tile_of(first).x, tile.y + 1), tile.x == ink_tile_of(last).x);
+        if tile.y > ink_tile_of(last).y { break; }
     }
 }
 
 @if(FLOOD)
 fn seed_flood(pixel: vec2i, pen: Pen, segments: Segments, radii: vec4f, shift: vec2f, opacity: f32) {
     let radius = greatest(radii);
-    if radius <= inking.scatter_radius { return; }
+    if radius <= inking.scatter_radius {
+        textureStore(seeds_out, pixel, vec4u(0u));
+        return;
+    }
+    atomicStore(&inked_tiles_out[ink_tile_index(ink_tile_of(pixel))], 1u);
     let widest = vec4f(radii == vec4f(radius));
     let centre = vec2f(dot(widest, vec4f(segments.v.xy, segments.u.zw)),
         dot(widest, vec4f(segments.u.xy, segments.v.zw)));

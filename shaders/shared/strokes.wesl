@@ -23,11 +23,19 @@ fn stroke_key(coverage: f32, depth: f32, to_pen: vec2i) -> u32 {
 
 const BY_FLOOD = vec2i(-16);
 
-// The side of the tiles that `ink_over.wesl` draws, in pixels.
+// The side of the tiles that `ink_over.wesl` draws and the flood covers, in pixels.
 const INK_TILE = 16;
 
 fn ink_tile_columns() -> i32 {
-    return (frame.size.x + INK_TILE - 1) / INK_TILE;
+    return ink_tile_of(frame.size - 1).x + 1;
+}
+
+fn ink_tile_of(pixel: vec2i) -> vec2i {
+    return vec2i(vec2u(pixel) / u32(INK_TILE));
+}
+
+fn ink_tile_index(tile: vec2i) -> i32 {
+    return tile.y * ink_tile_columns() + tile.x;
 }
 
 @if(BLENDED) @group(3) @binding(3) var<storage> strokes: array<u32>;

@@ -3,7 +3,7 @@
 use super::*;
 
 const RASTERS: [&str; 7] = ["prepass", "shadow", "ground", "cel", "compose", "ink_over", "store_depth"];
-const KERNELS: [(&str, &str); 20] = [
+const KERNELS: [(&str, &str); 21] = [
     ("deform", "deform"),
     ("gather", "gather"),
     ("occlusion", "reduce"),
@@ -20,6 +20,7 @@ const KERNELS: [(&str, &str); 20] = [
     ("find", "find"),
     ("trace", "trace"),
     ("stroke", "stroke"),
+    ("flood", "list_wet_tiles"),
     ("flood", "drain"),
     ("flood", "flood"),
     ("flood", "settle"),

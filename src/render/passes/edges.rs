@@ -1,8 +1,9 @@
-//! The edge pass: find, trace, stroke and, for wide lines, flood. See `shaders/edges/`.
+//! The edge pass: find, trace and stroke. See `shaders/edges/`.
 
 use glam::{IVec2, UVec2, Vec2, Vec4};
 use wgpu::{BufferUsages, TextureFormat};
 
+use super::{flood::Flood, ink_tiles};
 use crate::{
     Color, Style,
     gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, TextureShape, Workspace, gpu_struct},
@@ -111,8 +112,13 @@ impl Inks {
     /// How far from a pixel things can change its lines.
     pub fn reach_pixels(&self) -> f32 {
         let crowding = if self.features.contains(Features::THINNING) { 2 * self.inking.cell_size } else { 0 };
+        if self.are_drawn() { self.line_reach_pixels() + crowding as f32 + 6.0 } else { 0.0 }
+    }
+
+    /// How far from its edge a line can lie.
+    fn line_reach_pixels(&self) -> f32 {
         let varied = if self.features.contains(Features::HAND_DRAWN) { 2.0 } else { 1.0 };
-        if self.are_drawn() { varied * self.inking.widest_radius + self.wobble + crowding as f32 + 6.0 } else { 0.0 }
+        varied * self.inking.widest_radius + self.wobble
     }
 }
 
@@ -147,13 +153,21 @@ pub(in crate::render) struct Edges {
     crowding: Stretchy,
     inked_tiles: Stretchy,
     tally: Tally,
+    flood: Flood,
 }
 
 impl Edges {
     pub fn new() -> Self {
         let [strokes, crowding, inked_tiles] =
             ["offscreen pixels"; 3].map(|label| Stretchy::new(label, BufferUsages::empty()));
-        Self { nibs: Mirror::new("looks", BufferUsages::empty()), strokes, crowding, inked_tiles, tally: Tally::new() }
+        Self {
+            nibs: Mirror::new("looks", BufferUsages::empty()),
+            strokes,
+            crowding,
+            inked_tiles,
+            tally: Tally::new(),
+            flood: Flood::new(),
+        }
     }
 
     /// Gives the features with which later passes read the lines.
@@ -172,8 +186,6 @@ impl Edges {
         let cells = plan.region.end().as_ivec2() / inks.inking.cell_size + 2 - first_cell;
         let cell_words = 2 * cells.element_product() as usize;
         let strokes = self.strokes.reserve_exact::<u32>(context, pixels)?;
-        let seeds =
-            |name: &'static str| context.target(name, TextureShape::storage(plan.size(), TextureFormat::Rgba32Uint));
         for [written, read] in [["pens_out", "pens"], ["pen_shapes_out", "pen_shapes"]] {
             recorder.offer_layer(written, read, TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
         }
@@ -189,8 +201,8 @@ impl Edges {
         recorder.offer("crowded", &crowding);
         recorder.offer_zeroed("stroke_keys", &strokes, pixels);
         recorder.offer("strokes", &strokes);
-        if lists_tiles {
-            let tiles = super::in_place::ink_tiles(plan) as usize;
+        if lists_tiles || inks.features.contains(Features::FLOOD) {
+            let tiles = ink_tiles(plan).element_product() as usize;
             let inked_tiles = self.inked_tiles.reserve::<u32>(context, tiles)?;
             recorder.offer_zeroed("inked_tiles_out", &inked_tiles, tiles);
             recorder.offer("inked_tiles", &inked_tiles);
@@ -216,29 +228,11 @@ impl Edges {
         if inks.features.contains(Features::CRISP) {
             return Ok(Features::LINES);
         }
-        if inks.are_stroked() {
-            recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
-            return Ok(Features::LINES);
-        }
-
-        let mut floods = [seeds("flood"), seeds("flood back")];
-        let over_pixels = (plan.size() + 7) / 8;
-        recorder.offer("seeds_out", &floods[0]);
-        recorder.dispatch("edges: flood", &kernel("flood", "drain", Features::empty()), over_pixels);
+        let seeds = (!inks.are_stroked()).then(|| Flood::offer_seeds(recorder, plan));
         recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
-        let reach = (inks.reach_pixels()
-            - 2.0 * inks.inking.cell_size as f32 * f32::from(inks.features.contains(Features::THINNING))
-            - 4.0) as u32;
-        // The last jump is made twice, which mends most of what the long ones missed.
-        for jump in (0..=reach.max(1).ilog2()).rev().map(|power| 1_i32 << power).chain([1]) {
-            recorder.offer_uniform("jump", &jump);
-            recorder.offer("flooded", &floods[0]);
-            recorder.offer("seeds_out", &floods[1]);
-            recorder.dispatch("edges: flood", &kernel("flood", "flood", Features::empty()), over_pixels);
-            floods.swap(0, 1);
-        }
-        recorder.offer("flooded", &floods[0]);
-        recorder.dispatch("edges: flood", &kernel("flood", "settle", Features::SIDED), over_pixels);
+        let Some(seeds) = seeds else { return Ok(Features::LINES) };
+        let reach_pixels = inks.line_reach_pixels() as u32 + 2;
+        self.flood.run(recorder, plan, seeds, inks.features & Features::SIDED, reach_pixels)?;
         Ok(Features::LINES | Features::FLOOD)
     }
 }

@@ -1,10 +1,9 @@
 //! A plain frame needs no composing: its cel pass draws straight into the caller's target, and
 //! lines are blended over that where there are any. See `ink_over.wesl`.
 
-use glam::UVec2;
 use wgpu::{BlendState, ColorTargetState, LoadOp, TextureFormat};
 
-use super::{attach, edges::Inks};
+use super::{attach, edges::Inks, ink_tiles};
 use crate::{
     Scene,
     gpu::{Raster, Recorder},
@@ -12,17 +11,10 @@ use crate::{
     shader::{Features, Program},
 };
 
-/// Matches `strokes.wesl`.
-const INK_TILE: u32 = 16;
-
 /// A target that the cel pass draws into, and what it clears that to.
 pub(in crate::render) struct InPlace<'a> {
     pub target: &'a Target<'a>,
     pub background: wgpu::Color,
-}
-
-pub(super) fn ink_tiles(plan: &Plan) -> u32 {
-    ((plan.size() + INK_TILE - UVec2::ONE) / INK_TILE).element_product()
 }
 
 impl<'a> InPlace<'a> {
@@ -51,6 +43,6 @@ impl<'a> InPlace<'a> {
         let color = ColorTargetState { blend, ..self.target.format.into() };
         let raster = Raster::flat(Program::raster("ink_over", Features::empty()), Some(color), None);
         let mut pass = recorder.flat_pass("compose", &raster, &[attach(self.target.view, LoadOp::Load)], None);
-        pass.draw(0..6 * ink_tiles(plan), 0..1);
+        pass.draw(0..6 * ink_tiles(plan).element_product(), 0..1);
     }
 }

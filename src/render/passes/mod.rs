@@ -6,6 +6,7 @@ pub mod compose;
 pub mod compute;
 pub mod deform;
 pub mod edges;
+mod flood;
 pub mod ground;
 pub mod in_place;
 pub mod occlusion;
@@ -108,4 +109,10 @@ impl ColorLayer {
             None => attach(&self.resolved, load),
         }
     }
+}
+
+/// The columns and rows of the tiles that `strokes.wesl` describes.
+fn ink_tiles(plan: &Plan) -> UVec2 {
+    const SIDE: u32 = 16;
+    (plan.size() + (SIDE - 1)) / SIDE
 }
