@@ -269,3 +269,19 @@ fn a_frame_does_not_depend_on_what_was_drawn_before() {
         }
     }
 }
+
+#[test]
+fn wide_lines_need_only_default_limits_and_leave_nothing_for_the_next_frame() {
+    let (device, queue) = plain_device(Default::default());
+    let (mut used, mut random) = (Headless::on(&device, &queue), fastrand::Rng::with_seed(9));
+    for width in [16.0, 60.0, 24.0, 40.0, 16.0] {
+        let mut scene = scene([("ball", sphere(24.0, 64), WHITE)], &format!("line.width = {width:?}"));
+        let centre = (vec2(random.f32(), random.f32()) - 0.5) * 70.0;
+        scene.instances_mut().next().unwrap().transform.translation = centre.extend(0.0);
+        let edges = used.render(&mut scene, &View { pass: Pass::Edges, ..View::new(flat()) }, [SIDE; 2]).unwrap();
+        for (point, pixel) in pixels(&edges) {
+            let outside = (point.distance(centre) - 24.0).abs() - width / 2.0;
+            assert!(outside.abs() < 1.5 || pixel[0] == if outside < 0.0 { 255 } else { 0 }, "{point} at {width}");
+        }
+    }
+}
