@@ -182,8 +182,8 @@ impl DrawList {
             }));
         }
         let order = |run: u32| {
-            let Run { depth_state, far_depth, .. } = self.runs[run as usize];
-            (u64::from(depth_state) << 32 | u64::from(!far_depth.max(0.0).to_bits()), run)
+            let Run { depth_order, far_depth, .. } = self.runs[run as usize];
+            (u64::from(depth_order) << 32 | u64::from(!far_depth.max(0.0).to_bits()), run)
         };
         let mut ordered: Vec<(u64, u32)> = (first_run as u32..self.runs.len() as u32).map(order).collect();
         ordered.sort_unstable();

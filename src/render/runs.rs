@@ -30,6 +30,7 @@ pub(super) struct Run {
     /// The same for runs that need no change of state between them: in passes that shade, and in those that draw depth.
     pub state: u32,
     pub depth_state: u32,
+    pub depth_order: u32,
 }
 
 impl Run {
@@ -47,8 +48,9 @@ impl Run {
             base_vertex: batch.base_vertex,
             first_instance,
         };
-        let [state, depth_state] = [batch.state, batch.depth_state].map(|state| 2 * state + u32::from(mirrored));
-        Self { batch: item.batch, level, mirrored, far_depth, draw, state, depth_state }
+        let [state, depth_state, depth_order] =
+            [batch.state, batch.depth_state, batch.depth_order].map(|state| 2 * state + u32::from(mirrored));
+        Self { batch: item.batch, level, mirrored, far_depth, draw, state, depth_state, depth_order }
     }
 }
 

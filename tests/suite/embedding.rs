@@ -271,6 +271,28 @@ fn a_frame_does_not_depend_on_what_was_drawn_before() {
 }
 
 #[test]
+fn ties_in_depth_do_not_depend_on_the_models_held_before() {
+    // A card with a ball behind it, which decides when the card is drawn and how much room it needs.
+    let card = |ball_z: f32, sides: u32| {
+        let (mut mesh, card) = (sphere(5.0, sides), square(30.0, 0.0));
+        mesh.positions.iter_mut().for_each(|point| point.z += ball_z);
+        mesh.indices.extend(card.indices.iter().map(|index| index + mesh.positions.len() as u32));
+        mesh.positions.extend(card.positions);
+        Mesh { positions: mesh.positions, indices: mesh.indices, ..Mesh::default() }
+    };
+    let mut parts = vec![("far", card(-40.0, 4), RED)];
+    parts.extend((0..9).map(|at| ("near", card(at as f32 - 20.0, 100), BLUE)));
+    let (mut cards, view) = (scene(parts, ""), View { pass: Pass::Id, ..View::new(flat()) });
+    let [mut fresh, mut used] = [(); 2].map(|()| Headless::on(&GPU.device, &GPU.queue));
+    used.render(&mut scene([("ball", sphere(9.0, 8), RED)], ""), &view, [SIDE; 2]).unwrap();
+    let [a, b] = [&mut fresh, &mut used].map(|headless| {
+        headless.renderer().set_rasterizer(Rasterizer::Hardware);
+        headless.render(&mut cards, &view, [SIDE; 2]).unwrap()
+    });
+    assert!(a == b);
+}
+
+#[test]
 fn wide_lines_need_only_default_limits_and_leave_nothing_for_the_next_frame() {
     let (device, queue) = plain_device(Default::default());
     let (mut used, mut random) = (Headless::on(&device, &queue), fastrand::Rng::with_seed(9));

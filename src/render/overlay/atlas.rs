@@ -1,6 +1,8 @@
 //! The overlay's two atlases: premultiplied images, and the fields behind their outlines.
 //! A full atlas is emptied and refilled with what the frame needs, so unused images leave.
 
+use std::cmp::Reverse;
+
 use etagere::{AtlasAllocator, size2};
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
@@ -100,7 +102,18 @@ impl Atlases {
         attempts: &mut u32,
     ) -> Result<(), RenderError> {
         let mut missing: Vec<(Key, Image)> = missing.into_iter().collect();
-        missing.sort_by_key(|(key, _)| std::cmp::Reverse(key.size().y));
+        // Where an entry lies can change its rounding, so the order must not depend on addresses.
+        let order = |key: &Key| {
+            let Key { region, level, field, .. } = key;
+            (
+                Reverse(key.size().y),
+                region.origin.to_array(),
+                region.size.to_array(),
+                *level,
+                field.map(|(shape, _)| shape as u8),
+            )
+        };
+        missing.sort_by(|a, b| (order(&a.0), a.1.pixels()).cmp(&(order(&b.0), b.1.pixels())));
         let mut placed = Vec::new();
         for (key, image) in missing {
             let (atlas, size) = (&mut self.0[usize::from(key.field.is_some())], key.size());

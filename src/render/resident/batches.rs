@@ -11,6 +11,7 @@ use super::{
     bake::{Piece, is_deformable},
     looks::{GpuLook, LookKey},
     materials::{GpuMaterial, MaterialKey, may_blend, may_have_solid_core},
+    order::{Rank, UNORDERED_BYTES, ordered_by_state},
     pages::{Page, ROW_BYTES, Slice},
     placed::Source,
 };
@@ -63,11 +64,13 @@ pub(in crate::render) struct Batch {
     pub posed: Option<usize>,
     pub vertices: Arc<Page>,
     pub base_vertex: i32,
-    /// The same for neighbouring batches that need no change of state between them.
+    /// The same for batches that need no change of state between them.
     pub state: u32,
     /// Likewise for the passes that draw only depth, where most materials are alike.
     pub depth_state: u32,
-    material_order: usize,
+    /// Those passes go by this, and then from near to far.
+    pub depth_order: u32,
+    pub(super) rank: Rank,
 }
 
 /// The skinned and morphed copy of one piece, for one part.
@@ -92,8 +95,9 @@ impl Resident {
         let templates = self.choose_looks(context, scene)?;
         let parts: usize = scene.instances.iter().map(|instance| templates[&instance.model().0.id].len()).sum();
         RenderError::check_limit("placed primitives", parts as u64, limits::NODES)?;
-        let mut posed_bytes_left = posed_bytes(scene, &templates);
-        RenderError::check_limit("bytes of posed vertices", posed_bytes_left, POSED_BYTES)?;
+        let all_posed_bytes = posed_bytes(scene, &templates);
+        RenderError::check_limit("bytes of posed vertices", all_posed_bytes, POSED_BYTES)?;
+        let mut posed_bytes_left = all_posed_bytes;
 
         let (mut sources, mut batches, mut items) = (Vec::with_capacity(parts), Vec::<Batch>::new(), Vec::new());
         let mut known_materials: FxHashMap<MaterialKey, (usize, Arc<GpuMaterial>)> = FxHashMap::default();
@@ -135,6 +139,8 @@ impl Resident {
                             (batches.len(), posed.map_or(&piece.slice, |posed| &self.posed[posed].slice));
                         let described = &model.materials[primitive.material];
                         let mtoon = described.mtoon.as_ref();
+                        let is_large =
+                            self.models[&model.id].bytes.max(posed.map_or(0, |_| all_posed_bytes)) > UNORDERED_BYTES;
                         batches.extend(layers(model, primitive, material.features, &self.looks[look]).into_iter().map(
                             |(layer, features)| Batch {
                                 piece: piece.clone(),
@@ -153,7 +159,12 @@ impl Resident {
                                 base_vertex: (slice.rows.start / piece.shape.rows) as i32,
                                 state: 0,
                                 depth_state: 0,
-                                material_order: *material_order,
+                                depth_order: 0,
+                                rank: Rank {
+                                    material: *material_order,
+                                    model: model.id,
+                                    pages: is_large.then_some([slice.page.serial, piece.slice.page.serial]),
+                                },
                             },
                         ));
                         first..batches.len()
@@ -259,41 +270,4 @@ fn layers(model: &ModelData, primitive: &Primitive, of_material: Features, look:
     }
     layers.extend(blends.then_some((Layer::Blended, blended)));
     layers
-}
-
-fn ordered_by_state(batches: Vec<Batch>, mut items: Vec<Item>) -> (Vec<Batch>, Vec<Item>) {
-    let state = |batch: &Batch| {
-        let pipeline = (batch.layer, batch.features, batch.double_sided, batch.piece.shape.topology);
-        (
-            pipeline,
-            batch.look,
-            batch.material_order,
-            batch.vertices.serial,
-            batch.posed.is_some(),
-            batch.piece.slice.page.serial,
-        )
-    };
-    let mut numbered: Vec<(usize, Batch)> = batches.into_iter().enumerate().collect();
-    numbered.sort_by_cached_key(|(_, batch)| state(batch));
-    let mut places = vec![0; numbered.len()];
-    for at in 0..numbered.len() {
-        places[numbered[at].0] = at as u32;
-        let same = at
-            .checked_sub(1)
-            .map(|before| &numbered[before].1)
-            .filter(|before| state(before) == state(&numbered[at].1));
-        numbered[at].1.state = same.map_or(at as u32, |before| before.state);
-    }
-    let mut depth_states = FxHashMap::default();
-    for (_, batch) in &mut numbered {
-        let (shape, count) = (&batch.piece.shape, depth_states.len() as u32);
-        let material = batch.features.intersects(Features::CUT_OUT | Features::HULL).then_some(batch.state);
-        let geometry =
-            (batch.features & (Features::NORMALS | Features::FLAT), shape.rows, shape.topology, batch.double_sided);
-        let pages = (batch.vertices.serial, batch.posed.is_some(), batch.piece.slice.page.serial);
-        batch.depth_state = *depth_states.entry((material, geometry, pages)).or_insert(count);
-    }
-    items.iter_mut().for_each(|item| item.batch = places[item.batch as usize]);
-    items.sort_by_key(|item| item.batch);
-    (numbered.into_iter().map(|(_, batch)| batch).collect(), items)
 }

@@ -8,6 +8,7 @@ mod layouts;
 mod looks;
 mod materials;
 mod models;
+mod order;
 mod pages;
 mod placed;
 mod split;

@@ -23,6 +23,8 @@ const ELEMENTS_PER_THREAD: usize = 1 << 16;
 
 pub(super) struct GpuModel {
     pub has_detail: bool,
+    /// About how much geometry it has.
+    pub bytes: u64,
     pub meshes: Vec<GpuMesh>,
     /// Keeps the textures that its materials look up.
     _textures: Vec<Arc<GpuTexture>>,
@@ -66,7 +68,8 @@ impl GpuModel {
                 + p.indices.len() * if has_detail { 4 } else { 2 }
                 + 128
         };
-        let bytes_per_element = primitives.iter().map(estimate).sum::<usize>() as f64 / elements_left.max(1) as f64;
+        let bytes = primitives.iter().map(estimate).sum::<usize>() as u64;
+        let bytes_per_element = bytes as f64 / elements_left.max(1) as f64;
 
         let mut pieces: Vec<Vec<Arc<Piece>>> = vec![Vec::new(); primitives.len()];
         let (mut rest, batch_elements) = (&tasks[..], ELEMENTS_PER_THREAD * rayon::current_num_threads());
@@ -102,7 +105,7 @@ impl GpuModel {
                     .collect(),
             }
         };
-        Ok(Self { has_detail, meshes: model.meshes.iter().map(mesh).collect(), _textures })
+        Ok(Self { has_detail, bytes, meshes: model.meshes.iter().map(mesh).collect(), _textures })
     }
 }
 
