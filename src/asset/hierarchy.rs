@@ -23,6 +23,7 @@ pub(crate) struct Step {
     /// A parent that is off stage cannot hide its children.
     pub has_staged_parent: bool,
     pub has_shear: bool,
+    pub has_mesh: bool,
 }
 
 /// Each list has parents before their children.
@@ -50,6 +51,7 @@ impl Hierarchy {
                 off_stage: node.off_stage,
                 has_staged_parent: node.parent.is_some_and(|parent| !model.nodes[parent].off_stage),
                 has_shear: node.shear.is_some(),
+                has_mesh: node.mesh.is_some(),
             };
             if in_trunk[index] {
                 as_parent[index] = Parent::Trunk(made.trunk.len() as u32);

@@ -12,7 +12,7 @@ use crate::shader::Features;
 /// The most that a level of detail may stray from the full mesh, in the distance between samples.
 const DETAIL_ERROR: f32 = 0.5;
 /// Items in one parallel task.
-const CHUNK: usize = 1024;
+const CHUNK: usize = 512;
 
 /// What a pass sees.
 #[derive(Clone, Copy)]

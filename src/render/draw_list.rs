@@ -21,7 +21,7 @@ const OCCLUSION_TRIANGLES: u64 = 120_000;
 /// The shares of the triangles, nearest first, after which the pre-pass starts a new wave.
 const WAVE_ENDS: [f32; 2] = [0.06, 0.3];
 /// At most so many items are looked at to find where the waves end.
-const SAMPLED_ITEMS: usize = 512;
+const SAMPLED_ITEMS: usize = 256;
 
 /// Neighbouring runs, and their candidates.
 #[derive(Clone, Default)]

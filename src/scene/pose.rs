@@ -25,6 +25,8 @@ pub(crate) struct Pose {
     pub changed: Vec<u64>,
     /// The stamp of the last change to anything.
     pub stamp: u64,
+    /// Of the last change to a node with a mesh. A moving camera or light leaves it alone.
+    pub meshes_stamp: u64,
     pub world_from_model: Affine3A,
     transform: Transform,
     time: f64,
@@ -127,13 +129,14 @@ impl Pose {
             self.world[index] = placed.unwrap_or(self.world[index]);
             trunk.push((self.world[index], self.changed[index] == stamp, self.shown[index]));
         }
-        let branches = (
-            &hierarchy.branches,
-            self.world.par_chunks_mut(BRANCH_NODES),
-            self.changed.par_chunks_mut(BRANCH_NODES),
-            self.shown.par_chunks_mut(BRANCH_NODES),
-        );
-        branches.into_par_iter().with_min_len(2).for_each(|(steps, worlds, changed, showing)| {
+        let all_are_due = chosen_anew || root_moved || trunk.iter().any(|&(_, moved, _)| moved);
+        let mut meshes_changed =
+            hierarchy.trunk.iter().zip(&trunk).any(|(step, &(_, moved, _))| moved && step.has_mesh);
+        let places = self.world.chunks_mut(BRANCH_NODES).zip(self.shown.chunks_mut(BRANCH_NODES));
+        let branches = hierarchy.branches.iter().zip(self.changed.chunks_mut(BRANCH_NODES)).zip(places);
+        let due: Vec<_> = branches.filter(|((_, changed), _)| all_are_due || changed.contains(&stamp)).collect();
+        let due = due.into_par_iter().with_min_len(2).map(|((steps, changed), (worlds, showing))| {
+            let mut meshes_changed = false;
             for step in steps {
                 let (world, moved, shown) = match step.parent {
                     Parent::None => (&root.0, root.1, root.2),
@@ -145,8 +148,14 @@ impl Pose {
                 {
                     worlds[at] = placed;
                 }
+                meshes_changed |= step.has_mesh & (changed[at] == stamp);
             }
+            meshes_changed
         });
+        meshes_changed |= due.reduce(|| false, |a, b| a | b);
+        if meshes_changed {
+            self.meshes_stamp = stamp;
+        }
     }
 }
 

@@ -152,6 +152,10 @@ impl Placed {
 
     pub(super) fn update(&mut self, scene: &Scene) {
         let synced = std::mem::replace(&mut self.synced, next_stamp());
+        let deformed = self.morphing.iter().any(|&at| scene.instances[at].pose.stamp > synced);
+        if !deformed && scene.instances.iter().all(|instance| instance.pose.meshes_stamp <= synced) {
+            return;
+        }
         self.update_joints(scene, synced);
         let chunks = (
             self.sources.par_chunks(CHUNK),
