@@ -31,7 +31,6 @@ pub(crate) use layout::gpu_struct;
 pub(crate) use pipelines::Raster;
 pub(crate) use readback::Readback;
 pub(crate) use recorder::{Groups, Recorder, Scratch, Workspace};
-pub(crate) use tally::Tally;
 pub(crate) use targets::TextureShape;
 
 /// NVIDIA's Hopper chips. No API reports how much raster hardware a GPU has.

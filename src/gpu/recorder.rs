@@ -10,6 +10,8 @@ use super::{Context, Raster, RenderError, Resource, Stretchy, TextureShape, bind
 use crate::shader::Program;
 
 const UNIFORM_PAGE_BYTES: usize = 32 << 10;
+/// The most buffers of zeros that are kept under one name.
+const ZEROS_PER_NAME: usize = 32;
 
 /// The size of a dispatch.
 #[derive(Clone)]
@@ -41,6 +43,8 @@ pub(crate) struct Scratch {
     uniform_pages: Vec<wgpu::Buffer>,
     bind_groups: BindGroups,
     workspaces: [Option<Stretchy>; 2],
+    /// By their name, and how many of that name came before in the frame.
+    zeros: FxHashMap<(&'static str, usize), Stretchy>,
     pub timer: Option<Timer>,
 }
 
@@ -50,6 +54,9 @@ pub(crate) struct Recorder<'a> {
     /// Kernels that follow one another share a pass, since each pass costs the CPU more than a dispatch.
     computing: Option<(&'static str, wgpu::ComputePass<'static>)>,
     encoder: wgpu::CommandEncoder,
+    /// Runs first. Clears go here if they can, since they would end the shared pass.
+    prologue: wgpu::CommandEncoder,
+    zeros_offered: FxHashMap<&'static str, usize>,
     offered: FxHashMap<&'static str, Resource>,
     uniforms: Vec<u8>,
 }
@@ -68,8 +75,19 @@ impl Scratch {
 impl<'a> Recorder<'a> {
     pub fn new(context: &'a Context, scratch: &'a mut Scratch) -> Self {
         scratch.timer.iter_mut().for_each(Timer::restart);
-        let encoder = context.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("inkpass") });
-        Self { context, scratch, computing: None, encoder, offered: FxHashMap::default(), uniforms: Vec::new() }
+        let [prologue, encoder] = [(); 2].map(|()| {
+            context.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("inkpass") })
+        });
+        Self {
+            context,
+            scratch,
+            computing: None,
+            encoder,
+            prologue,
+            zeros_offered: FxHashMap::default(),
+            offered: FxHashMap::default(),
+            uniforms: Vec::new(),
+        }
     }
 
     pub fn offer(&mut self, name: &'static str, resource: impl Into<Resource>) {
@@ -120,6 +138,22 @@ impl<'a> Recorder<'a> {
     pub fn workspace<T>(&mut self, which: Workspace, count: usize) -> Result<wgpu::Buffer, RenderError> {
         let make = || Stretchy::new("offscreen pixels", BufferUsages::empty());
         self.scratch.workspaces[which as usize].get_or_insert_with(make).reserve_exact::<T>(self.context, count)
+    }
+
+    /// Offers a small buffer of zeros, and gives it.
+    pub fn offer_zeros(&mut self, name: &'static str, words: usize) -> Result<wgpu::Buffer, RenderError> {
+        let offered = self.zeros_offered.entry(name).or_default();
+        let before = std::mem::replace(offered, *offered + 1);
+        let make = || Stretchy::new(name, BufferUsages::INDIRECT);
+        let kept = self.scratch.zeros.entry((name, before % ZEROS_PER_NAME)).or_insert_with(make);
+        let buffer = kept.reserve::<u32>(self.context, words)?;
+        if before < ZEROS_PER_NAME {
+            self.prologue.clear_buffer(&buffer, 0, Some(4 * words as u64));
+            self.offer(name, &buffer);
+        } else {
+            self.offer_zeroed(name, &buffer, words);
+        }
+        Ok(buffer)
     }
 
     /// Zeroes the first `words` of a buffer, and offers it.
@@ -222,7 +256,7 @@ impl<'a> Recorder<'a> {
         }
         self.scratch.bind_groups.end_frame();
         self.context.pool().end_frame();
-        self.context.queue.submit([self.encoder.finish()])
+        self.context.queue.submit([self.prologue.finish(), self.encoder.finish()])
     }
 
     fn bind_by_name(&mut self, layout: &wgpu::BindGroupLayout, bindings: &[(String, u32)]) -> wgpu::BindGroup {

@@ -1,23 +1,14 @@
 //! A list's length as one kernel counts it, which sizes the next kernel's dispatch. See `tally.wesl`.
 
-use wgpu::BufferUsages;
-
-use super::{Groups, Recorder, RenderError, Stretchy};
+use super::{Groups, Recorder, RenderError};
 
 const WORDS: usize = 5;
 
-pub(crate) struct Tally(Stretchy);
-
-impl Tally {
-    pub fn new() -> Self {
-        Self(Stretchy::new("workgroups", BufferUsages::INDIRECT))
-    }
-
+impl Recorder<'_> {
     /// Starts a new count, and gives the dispatch over it.
-    pub fn offer(&mut self, recorder: &mut Recorder<'_>) -> Result<Groups, RenderError> {
-        let buffer = self.0.reserve::<u32>(recorder.context, WORDS)?;
-        recorder.offer_zeroed("tally", &buffer, WORDS);
-        recorder.offer("tallied", &buffer);
+    pub fn offer_tally(&mut self) -> Result<Groups, RenderError> {
+        let buffer = self.offer_zeros("tally", WORDS)?;
+        self.offer("tallied", &buffer);
         Ok(Groups::Counted { buffer, offset: 0 })
     }
 }

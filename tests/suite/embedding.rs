@@ -98,6 +98,26 @@ fn thousands_of_nodes_in_any_order_follow_their_parents() {
 }
 
 #[test]
+fn a_mesh_follows_its_one_moving_parent_among_thousands_of_still_nodes() {
+    // The two share a thread's stretch of nodes, or do not.
+    for (parent, child) in [(4500, 4501), (3, 4501), (4500, 3)] {
+        let mut glb = Glb::showing(&square(5.0, 0.0), json!({}));
+        let mut nodes = vec![json!({}); 5000];
+        (nodes[parent], nodes[child]) = (json!({ "children": [child] }), json!({ "mesh": 0 }));
+        glb.json["nodes"] = nodes.into();
+        glb.json["scenes"][0]["nodes"] = (0..5000).filter(|&node| node != child).collect();
+        glb.animate(json!({ "node": parent, "path": "translation" }), &[[0.0, 0.0, 0.0], [80.0, 0.0, 0.0]]);
+        let (mut scene, mut headless) = (played(&glb.load(), "", 0.0), Headless::on(&GPU.device, &GPU.queue));
+        for x in [0, 20, 40] {
+            scene.time = f64::from(x) / 80.0;
+            let image =
+                headless.render(&mut scene, &View { pass: Pass::Albedo, ..View::new(flat()) }, [SIDE; 2]).unwrap();
+            assert_eq!([at(&image, x - 20, 0)[3], at(&image, x, 0)[3]], [0, 255]);
+        }
+    }
+}
+
+#[test]
 fn any_common_format_gets_the_same_colour_and_the_depth_on_request() {
     let color = Color::rgb(200, 120, 40);
     let (mut renderer, mut scene, view) =

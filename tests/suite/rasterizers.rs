@@ -167,3 +167,16 @@ fn it_is_chosen_for_many_small_triangles_and_not_for_a_few_large() {
         assert_eq!(chosen, wanted);
     }
 }
+
+#[test]
+fn each_of_many_cut_out_materials_is_drawn() {
+    let (left_of, color_of) = (|card: i32| 2.0 * card as f32 - 50.0, |card: i32| Color::rgb(5 * card as u8, 90, 0));
+    let cards = (0..50).map(|card| {
+        let mut material = Material::from_color(color_of(card));
+        material.alpha_mode = AlphaMode::Mask;
+        ("card", quad([left_of(card), -50.0, left_of(card) + 2.0, 50.0], 0.0), material)
+    });
+    let mut scene = scene_of(&Model::from_meshes(cards).unwrap(), "");
+    let image = drawn_by(Rasterizer::Compute, &mut scene, View { pass: Pass::Albedo, ..View::new(flat()) }, [SIDE; 2]);
+    (0..50).for_each(|card| assert_color(at(&image, left_of(card) as i32, 0), color_of(card).0, 1));
+}

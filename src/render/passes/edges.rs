@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, TextureFormat};
 use super::{flood::Flood, ink_tiles};
 use crate::{
     Color, Style,
-    gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, TextureShape, Workspace, gpu_struct},
+    gpu::{Mirror, Recorder, RenderError, Stretchy, TextureShape, Workspace, gpu_struct},
     render::{
         Plan,
         resident::{GpuLook, Resident},
@@ -150,24 +150,13 @@ fn nib(plan: &Plan, look: &GpuLook) -> Nib {
 pub(in crate::render) struct Edges {
     nibs: Mirror<Nib>,
     strokes: Stretchy,
-    crowding: Stretchy,
-    inked_tiles: Stretchy,
-    tally: Tally,
     flood: Flood,
 }
 
 impl Edges {
     pub fn new() -> Self {
-        let [strokes, crowding, inked_tiles] =
-            ["offscreen pixels"; 3].map(|label| Stretchy::new(label, BufferUsages::empty()));
-        Self {
-            nibs: Mirror::new("looks", BufferUsages::empty()),
-            strokes,
-            crowding,
-            inked_tiles,
-            tally: Tally::new(),
-            flood: Flood::new(),
-        }
+        let strokes = Stretchy::new("offscreen pixels", BufferUsages::empty());
+        Self { nibs: Mirror::new("looks", BufferUsages::empty()), strokes, flood: Flood::new() }
     }
 
     /// Gives the features with which later passes read the lines.
@@ -189,22 +178,20 @@ impl Edges {
         for [written, read] in [["pens_out", "pens"], ["pen_shapes_out", "pen_shapes"]] {
             recorder.offer_layer(written, read, TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
         }
-        let over_suspects = self.tally.offer(recorder)?;
+        let over_suspects = recorder.offer_tally()?;
         recorder.offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, ..inks.inking });
         recorder.offer("nibs", &self.nibs.upload(context, inks.nibs.clone())?);
         let suspects = recorder.workspace::<u32>(Workspace::List, pixels)?;
         let crossings = recorder.workspace::<u32>(Workspace::Pixels, pixels)?;
         recorder.offer("suspects", &suspects);
         recorder.offer_zeroed("crossings", &crossings, pixels);
-        let crowding = self.crowding.reserve::<u32>(context, cell_words)?;
-        recorder.offer_zeroed("crowding", &crowding, cell_words);
+        let crowding = recorder.offer_zeros("crowding", cell_words)?;
         recorder.offer("crowded", &crowding);
         recorder.offer_zeroed("stroke_keys", &strokes, pixels);
         recorder.offer("strokes", &strokes);
         if lists_tiles || inks.features.contains(Features::FLOOD) {
             let tiles = ink_tiles(plan).element_product() as usize;
-            let inked_tiles = self.inked_tiles.reserve::<u32>(context, tiles)?;
-            recorder.offer_zeroed("inked_tiles_out", &inked_tiles, tiles);
+            let inked_tiles = recorder.offer_zeros("inked_tiles_out", tiles)?;
             recorder.offer("inked_tiles", &inked_tiles);
         }
 

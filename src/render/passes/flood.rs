@@ -4,7 +4,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureView};
 
 use super::ink_tiles;
 use crate::{
-    gpu::{Recorder, RenderError, Stretchy, Tally, TextureShape, Workspace},
+    gpu::{Recorder, RenderError, Stretchy, TextureShape, Workspace},
     render::Plan,
     shader::{Features, Program},
 };
@@ -13,12 +13,11 @@ const LABEL: &str = "edges: flood";
 
 pub(super) struct Flood {
     wet_tiles: Stretchy,
-    tally: Tally,
 }
 
 impl Flood {
     pub fn new() -> Self {
-        Self { wet_tiles: Stretchy::new("offscreen pixels", BufferUsages::empty()), tally: Tally::new() }
+        Self { wet_tiles: Stretchy::new("offscreen pixels", BufferUsages::empty()) }
     }
 
     /// Gives the two targets that jumps go between, and offers the first to the stroke kernel.
@@ -43,7 +42,7 @@ impl Flood {
         recorder.offer("wet_list", &wet_list);
         recorder.offer("wet_tiles", &self.wet_tiles.reserve::<u32>(recorder.context, tiles)?);
         recorder.offer_uniform("jump", &reach_pixels);
-        let over_wet = self.tally.offer(recorder)?;
+        let over_wet = recorder.offer_tally()?;
         recorder.dispatch(LABEL, &kernel("list_wet_tiles", Features::empty()), (ink_tiles(plan) + 7) / 8);
         recorder.dispatch(LABEL, &kernel("drain", Features::empty()), over_wet.clone());
         // The last jump is made twice, which mends most of what the long ones missed.

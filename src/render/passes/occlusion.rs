@@ -31,9 +31,6 @@ pub(in crate::render) struct Culling {
     scanned_draws: Mirror<DrawIndexedIndirectArgs>,
     draw_orders: [Mirror<u32>; 2],
     placements: Stretchy,
-    survivors: Stretchy,
-    pyramid: Stretchy,
-    seen: Stretchy,
 }
 
 pub(in crate::render) struct Gathered {
@@ -49,9 +46,6 @@ impl Culling {
             scanned_draws: Mirror::new("draws", BufferUsages::empty()),
             draw_orders: ["draws"; 2].map(|label| Mirror::new(label, BufferUsages::empty())),
             placements: Stretchy::new("pieces in view", BufferUsages::VERTEX),
-            survivors: Stretchy::new("words of culling bits", BufferUsages::empty()),
-            pyramid: Stretchy::new("cells of depth", BufferUsages::empty()),
-            seen: Stretchy::new("words of seen ids", BufferUsages::empty()),
         }
     }
 
@@ -84,7 +78,7 @@ impl Culling {
         if list.tests_occlusion {
             // One set of bits for the pre-pass, and one for the cel pass.
             let words = 2 * bit_words(list) as usize;
-            recorder.offer_zeroed("survivors", &self.survivors.reserve::<u32>(context, words)?, words);
+            recorder.offer_zeros("survivors", words)?;
             over_candidates(recorder, &program, list.waves[0].candidates.clone(), 0);
             over_candidates(recorder, &program, solid.candidates.end..count as u32, 0);
         } else {
@@ -93,29 +87,11 @@ impl Culling {
         Ok(gathered)
     }
 
-    /// Keeps those of a wave that the depth so far does not hide.
-    pub fn keep_unhidden(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        plan: &Plan,
-        wave: Range<u32>,
-    ) -> Result<(), RenderError> {
-        let words = PYRAMID_LEVELS * (plan.size() / 4 + 1).element_product() as usize;
-        recorder.offer_zeroed("pyramid", &self.pyramid.reserve::<u32>(recorder.context, words)?, words);
-        recorder.dispatch(
-            "cull",
-            &Program::kernel("occlusion", "reduce", plan.gbuffer()),
-            over_blocks(plan, UVec2::splat(4)),
-        );
-        filter(recorder, plan, "test_depth", wave, 0);
-        Ok(())
-    }
-
     /// Keeps the solid candidates whose ids the finished pre-pass shows.
     pub fn keep_seen(&mut self, recorder: &mut Recorder<'_>, plan: &Plan, list: &DrawList) -> Result<(), RenderError> {
         let runs = list.solid().runs.len() as u32;
         recorder.offer("draw_of_run", &self.draw_orders[1].upload(recorder.context, (runs..2 * runs).collect())?);
-        recorder.offer_zeroed("seen", &self.seen.reserve::<u32>(recorder.context, SEEN_WORDS)?, SEEN_WORDS);
+        recorder.offer_zeros("seen", SEEN_WORDS)?;
         recorder.dispatch(
             "cull",
             &Program::kernel("occlusion", "mark_seen", plan.gbuffer()),
@@ -124,6 +100,19 @@ impl Culling {
         filter(recorder, plan, "test_seen", list.solid().candidates, bit_words(list));
         Ok(())
     }
+}
+
+/// Keeps those of a wave that the depth so far does not hide.
+pub(super) fn keep_unhidden(recorder: &mut Recorder<'_>, plan: &Plan, wave: Range<u32>) -> Result<(), RenderError> {
+    let words = PYRAMID_LEVELS * (plan.size() / 4 + 1).element_product() as usize;
+    recorder.offer_zeros("pyramid", words)?;
+    recorder.dispatch(
+        "cull",
+        &Program::kernel("occlusion", "reduce", plan.gbuffer()),
+        over_blocks(plan, UVec2::splat(4)),
+    );
+    filter(recorder, plan, "test_depth", wave, 0);
+    Ok(())
 }
 
 /// The words of the pre-pass's bits, after which the cel pass's begin.

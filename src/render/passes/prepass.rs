@@ -3,7 +3,7 @@
 use glam::Vec4;
 use wgpu::{LoadOp, TextureFormat};
 
-use super::{attach, blocked_pixels, compute::Canvas};
+use super::{attach, blocked_pixels, compute::Canvas, occlusion};
 use crate::{
     gpu::{Recorder, RenderError, TextureShape, Workspace},
     render::{
@@ -29,7 +29,7 @@ pub(in crate::render) fn run(recorder: &mut Recorder<'_>, geometry: &mut Geometr
             if wave.runs.is_empty() {
                 continue;
             }
-            geometry.solids.culling.keep_unhidden(recorder, plan, wave.candidates.clone())?;
+            occlusion::keep_unhidden(recorder, plan, wave.candidates.clone())?;
         }
         if wave.computed {
             let features = |batch: &Batch| features(plan, batch) | plan.msaa();

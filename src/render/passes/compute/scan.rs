@@ -4,7 +4,7 @@ use wgpu::BufferUsages;
 
 use super::Canvas;
 use crate::{
-    gpu::{Mirror, Recorder, RenderError, Stretchy, Tally, Workspace, gpu_struct},
+    gpu::{Mirror, Recorder, RenderError, Stretchy, Workspace, gpu_struct},
     render::{
         draw_list::{DrawList, Span},
         resident::{Batch, Resident},
@@ -38,7 +38,6 @@ pub(in crate::render) struct Scanner {
     jobs: Mirror<Job>,
     /// For each place in the list's `near_first` and one more, the jobs before it.
     starts: Vec<u32>,
-    tally: Tally,
     /// The texels of one shadow map, which are zero between maps.
     pub shadow_depths: Stretchy,
 }
@@ -47,7 +46,7 @@ impl Scanner {
     pub fn new() -> Self {
         let shadow_depths = Stretchy::new("shadow texels", BufferUsages::empty());
         let jobs = Mirror::new("groups of triangles", BufferUsages::empty());
-        Self { jobs, starts: Vec::new(), tally: Tally::new(), shadow_depths }
+        Self { jobs, starts: Vec::new(), shadow_depths }
     }
 
     /// Shares out the triangles of every span that is scanned.
@@ -103,7 +102,7 @@ impl Scanner {
             let jobs = self.starts[place]..self.starts[place + alike.len()];
             for first in jobs.clone().step_by(most_jobs as usize) {
                 canvas.offer(recorder, batch, run.mirrored, first);
-                let over_queue = self.tally.offer(recorder)?;
+                let over_queue = recorder.offer_tally()?;
                 let over_jobs = glam::UVec2::new(most_jobs.min(jobs.end - first), 1);
                 recorder.dispatch_with(label, &kernel("scan_small"), &material, over_jobs);
                 recorder.dispatch_with(label, &kernel("scan_large"), &material, over_queue);

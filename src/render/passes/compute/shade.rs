@@ -23,7 +23,6 @@ gpu_struct! {
 
 pub(in crate::render) struct Shader {
     bin_of_run: Mirror<u32>,
-    cursors: Stretchy,
     bins: Stretchy,
 }
 
@@ -45,7 +44,6 @@ impl Shader {
     pub fn new() -> Self {
         Self {
             bin_of_run: Mirror::new("draws", BufferUsages::empty()),
-            cursors: Stretchy::new("materials", BufferUsages::empty()),
             bins: Stretchy::new("materials", BufferUsages::INDIRECT),
         }
     }
@@ -70,8 +68,7 @@ impl Shader {
         recorder.offer("bin_of_run", &self.bin_of_run.upload(context, bin_of_run)?);
         let fragments = recorder.workspace::<u32>(Workspace::List, size.element_product() as usize)?;
         recorder.offer("fragments", &fragments);
-        let cursors = SHARDS * (bins.len() + 32) + 1;
-        recorder.offer_zeroed("bin_cursors", &self.cursors.reserve::<u32>(context, cursors)?, cursors);
+        recorder.offer_zeros("bin_cursors", SHARDS * (bins.len() + 32) + 1)?;
         recorder.offer_uniform("binning", &(bins.len() as u32));
         recorder.offer("bins_out", &table);
         recorder.offer("bins", &table);
