@@ -52,9 +52,9 @@ fn is_near_seed(tile: vec2i, reach: i32) -> bool {
 fn list_wet_tiles(@builtin(global_invocation_id) thread: vec3u) {
     let tile = vec2i(thread.xy);
     if any(tile * INK_TILE >= frame.size) { return; }
-    let is_wet = is_near_seed(tile, (jump.pixels + INK_TILE - 1) / INK_TILE);
-    wet_tiles[ink_tile_index(tile)] = u32(is_wet);
-    if is_wet { wet_list[enlist(TILE_PIXELS, 64u) / TILE_PIXELS] = pack_pixel(tile * INK_TILE); }
+    if !is_near_seed(tile, (jump.pixels + INK_TILE - 1) / INK_TILE) { return; }
+    wet_tiles[ink_tile_index(tile)] = 1u;
+    wet_list[enlist(TILE_PIXELS, 64u) / TILE_PIXELS] = pack_pixel(tile * INK_TILE);
 }
 
 // It lies outside the targets for a thread that has none.

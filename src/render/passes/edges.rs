@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2, Vec2, Vec4};
 use wgpu::{BufferUsages, TextureFormat};
 
-use super::{flood::Flood, ink_tiles};
+use super::{flood, ink_tiles};
 use crate::{
     Color, Style,
     gpu::{Mirror, Recorder, RenderError, Stretchy, TextureShape, Workspace, gpu_struct},
@@ -150,13 +150,12 @@ fn nib(plan: &Plan, look: &GpuLook) -> Nib {
 pub(in crate::render) struct Edges {
     nibs: Mirror<Nib>,
     strokes: Stretchy,
-    flood: Flood,
 }
 
 impl Edges {
     pub fn new() -> Self {
         let strokes = Stretchy::new("offscreen pixels", BufferUsages::empty());
-        Self { nibs: Mirror::new("looks", BufferUsages::empty()), strokes, flood: Flood::new() }
+        Self { nibs: Mirror::new("looks", BufferUsages::empty()), strokes }
     }
 
     /// Gives the features with which later passes read the lines.
@@ -215,11 +214,11 @@ impl Edges {
         if inks.features.contains(Features::CRISP) {
             return Ok(Features::LINES);
         }
-        let seeds = (!inks.are_stroked()).then(|| Flood::offer_seeds(recorder, plan));
+        let seeds = (!inks.are_stroked()).then(|| flood::offer_seeds(recorder, plan));
         recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
         let Some(seeds) = seeds else { return Ok(Features::LINES) };
         let reach_pixels = inks.line_reach_pixels() as u32 + 2;
-        self.flood.run(recorder, plan, seeds, inks.features & Features::SIDED, reach_pixels)?;
+        flood::run(recorder, plan, seeds, inks.features & Features::SIDED, reach_pixels)?;
         Ok(Features::LINES | Features::FLOOD)
     }
 }
