@@ -12,6 +12,7 @@ import package::mtoon::mtoon;
 import package::parts::pack_ink;
 import package::slopes::{sampled, slopes};
 import package::strokes::line_at;
+@if(BLENDED) import package::strokes::stroke_depth;
 import package::toon::{Spot, classic, toon};
 
 struct Shaded {
@@ -97,7 +98,7 @@ fn blended(color: vec4f, alpha: f32, point: Point) -> vec4f {
     var shown = color.rgb;
     @if(LINES) {
         let stroke = line_at(vec2i(point.pixel.xy));
-        let in_front = stroke.depth > point.pixel.z - 0.002 * height_in_depth(point.pixel.z);
+        let in_front = stroke_depth(stroke) > point.pixel.z - 0.002 * height_in_depth(point.pixel.z);
         shown = mix(shown, stroke.ink, select(0.0, stroke.coverage, in_front));
     }
     // One that writes depth must not do so where it is clear.

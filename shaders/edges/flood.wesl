@@ -106,7 +106,8 @@ fn settle(@builtin(global_invocation_id) thread: vec3u) {
     if any(pixel >= frame.size) { return; }
     let seed = textureLoad(flooded, pixel, 0);
     if seed.w == 0u { return; }
-    let pen = load_pen(unpack_pixel(seed.x));
+    let source = unpack_pixel(seed.x);
+    let pen = load_pen(source, crossings[pixel_index(source)]);
     let away = away_from(seed, pixel);
     let reach = stroke_coverage(vec4f(radius_of(seed)), vec4f(away)).x;
     let coverage = reach * unpack2x16unorm(seed.z).y * unhidden(pixel, pen, away);

@@ -2,7 +2,7 @@
 
 import package::frame::{SAMPLES, frame, height_in_depth};
 import package::gbuffer::{load_depth, load_part};
-import package::strokes::{pen_ink, pens};
+import package::strokes::pens;
 
 struct Inking {
     // The least step that is inked, as a share of the view's height.
@@ -29,7 +29,7 @@ struct Inking {
 struct Nib {
     // Inner silhouettes, creases, object borders and material borders; 0 for none.
     widths: vec4f,
-    // Flat ink, or a negative alpha for the surface's own.
+    // Flat ink, or an alpha of -1 for the surface's own.
     ink: vec4f,
     fog: vec4f,
     fog_range: vec2f,
@@ -43,8 +43,8 @@ struct Nib {
 
 // What a pixel that owns an edge draws with.
 struct Pen {
-    // Linear colour and opacity.
-    ink: vec4f,
+    // The nearest of its samples that own one, with that sample's depth and part.
+    sample: i32,
     depth: f32,
     part: u32,
     // The low 10 bits of the part on the edge's other side.
@@ -53,6 +53,8 @@ struct Pen {
     sided: bool,
     // In pixels, for edges to the left, right, top and bottom.
     radii: vec4f,
+    // What thinning has left of those.
+    kept: f32,
 }
 
 @group(0) @binding(5) var<uniform> inking: Inking;
@@ -60,24 +62,28 @@ struct Pen {
 // The pixels that may hold an edge.
 @group(0) @binding(7) var<storage, read_write> suspects: array<u32>;
 // For each pixel, the edges that it owns: four bits of samples for each of left, right, up and down.
+// The high half belongs to its pen.
 @group(0) @binding(8) var<storage, read_write> crossings: array<u32>;
 // For each cell, its covered samples, and then the widths of its crossings in sixteenths of a pixel.
 @group(0) @binding(9) var<storage, read_write> crowding: array<atomic<u32>>;
 @group(0) @binding(10) var<storage, read_write> stroke_keys: array<atomic<u32>>;
-@group(0) @binding(11) var pen_shapes: texture_2d<u32>;
 
-fn pack_pen_shape(pen: Pen) -> vec4u {
-    let parts = pen.part | (pen.other << 21u) | (u32(pen.sided) << 31u);
-    return vec4u(parts, pack4x8unorm(sqrt(pen.radii / inking.widest_radius)), 0u, 0u);
+// A texel of `pens`. Square roots keep dark inks and thin lines precise in 8 bits.
+fn pack_pen(pen: Pen, ink: vec3f) -> vec4u {
+    return vec4u(pack4x8unorm(vec4f(sqrt(ink), pen.kept)), pack4x8unorm(sqrt(pen.radii / inking.widest_radius)), 0u, 0u);
 }
 
-fn load_pen(pixel: vec2i) -> Pen {
-    let pen = textureLoad(pens, pixel, 0);
-    let shape = textureLoad(pen_shapes, pixel, 0);
-    let radii = unpack4x8unorm(shape.y);
-    let other = (shape.x >> 21u) & 1023u;
-    return Pen(pen_ink(pen), bitcast<f32>(pen.y), shape.x & 0x1fffffu, other, shape.x >= 0x80000000u,
-        radii * radii * inking.widest_radius);
+fn pack_crossings(pen: Pen, mask: u32) -> u32 {
+    return mask | (pen.other << 16u) | (u32(pen.sided) << 26u) | (u32(pen.sample) << 27u);
+}
+
+// `own` is the pixel's word of `crossings`.
+fn load_pen(pixel: vec2i, own: u32) -> Pen {
+    let texel = textureLoad(pens, pixel, 0);
+    let roots = unpack4x8unorm(texel.y);
+    let sample = i32(own >> 27u) % SAMPLES;
+    return Pen(sample, load_depth(pixel, sample), load_part(pixel, sample), (own >> 16u) & 1023u,
+        (own & (1u << 26u)) != 0u, roots * roots * inking.widest_radius, unpack4x8unorm(texel.x).w);
 }
 
 // In pixels. Wobble can carry a flood's seed far from its pen.

@@ -101,15 +101,16 @@ fn room(pixel: vec2i) -> f32 {
 }
 
 fn stroke_pixel(pixel: vec2i, own: u32) {
-    let pen = load_pen(pixel);
+    let pen = load_pen(pixel, own);
     let segments = fit(pixel, own);
     var radii = select(vec4f(0.0), pen.radii, segments.drawn);
-    var opacity = pen.ink.a;
+    let look = parts[pen.part - 1u].material_and_look >> 16u;
+    let full_opacity = abs(nibs[look].ink.a);
+    var opacity = full_opacity;
     var shift = vec2f(0.0);
 
-    @if(THINNING || HAND_DRAWN) let look = parts[pen.part - 1u].material_and_look >> 16u;
     @if(THINNING) {
-        let wanted = radii * mix(1.0, room(pixel), nibs[look].thinning) * f32(own >> 16u) / 255.0;
+        let wanted = radii * mix(1.0, room(pixel), nibs[look].thinning) * pen.kept;
         radii = max(wanted, min(radii, vec4f(0.5 * THINNEST * frame.pixels_per_scaled)));
         opacity *= max(dot(wanted, vec4f(1.0)) / max(dot(radii, vec4f(1.0)), 1e-9), FAINTEST);
     }
@@ -124,7 +125,7 @@ fn stroke_pixel(pixel: vec2i, own: u32) {
     @if(FLOOD) seed_flood(pixel, pen, segments, radii, shift, opacity);
     radii = min(radii, vec4f(inking.scatter_radius));
     // A line that thinning has faded cannot reach far enough into a nearer surface to be seen there.
-    if opacity < pen.ink.a * 0.99 && greatest(radii) <= 0.75 {
+    if opacity < full_opacity * 0.99 && greatest(radii) <= 0.75 {
         scatter(pixel, pen, segments, radii, shift, opacity, false);
     } else {
         scatter(pixel, pen, segments, radii, shift, opacity, true);

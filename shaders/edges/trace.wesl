@@ -4,13 +4,16 @@
 import package::color::fog_over;
 import package::frame::{SAMPLES, clamp_pixel, distance_at, frame, height_in_depth, pixel_index, view_height};
 import package::gbuffer::{load_depth, load_ink, load_surface};
-import package::inking::{Pen, crossings, crowding, crowding_index, inking, nibs, pack_pen_shape, stroke_keys, suspects};
+import package::inking::{
+    Pen, crossings, crowding, crowding_index, inking, nibs, pack_crossings, pack_pen, stroke_keys, suspects,
+};
 import package::parts::{parts, surface_normal, surface_part};
-import package::strokes::{pack_pen, stroke_key, unpack_pixel};
+import package::strokes::{stroke_key, unpack_pixel};
 import package::tally::{tallied, thread_number};
 
 @group(0) @binding(12) var pens_out: texture_storage_2d<rg32uint, write>;
-@group(0) @binding(13) var pen_shapes_out: texture_storage_2d<rg32uint, write>;
+// For blended surfaces, which cannot read the depth that they are tested against.
+@group(0) @binding(13) var pen_depths_out: texture_storage_2d<r32uint, write>;
 
 // A node this many line widths across, or more, has its lines at full width.
 const FULL_WIDTH_SIZE = 12.0;
@@ -116,8 +119,6 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
 fn trace_pixel(pixel: vec2i) {
     var mask = 0u;
     var pen: Pen;
-    var pen_sample = 0;
-    var kept = 1.0;
     var ink_pixels = 0.0;
     for (var index = 0; index < SAMPLES; index++) {
         let surface = load_surface(pixel, index);
@@ -136,10 +137,8 @@ fn trace_pixel(pixel: vec2i) {
         pen.radii = max(pen.radii, edges.widths * select(vec4f(0.5), vec4f(1.0), sided));
         if depth > pen.depth {
             let others = select(vec4u(0xffffffffu), near.part, drawn);
-            pen = Pen(pen.ink, depth, part, min(min(others.x, others.y), min(others.z, others.w)) & 1023u, any(sided),
-                pen.radii);
-            pen_sample = index;
-            kept = edges.kept;
+            pen = Pen(index, depth, part, min(min(others.x, others.y), min(others.z, others.w)) & 1023u, any(sided),
+                pen.radii, edges.kept);
         }
         // Pixel art has its outline in the pixel beside a silhouette, and other lines in their owner's.
         @if(CRISP) for (var lane = 0; lane < 4; lane++) {
@@ -149,11 +148,11 @@ fn trace_pixel(pixel: vec2i) {
     }
     if mask == 0u { return; }
     let look = parts[pen.part - 1u].material_and_look >> 16u;
-    var ink = select(nibs[look].ink, vec4f(load_ink(pixel, pen_sample), 1.0), nibs[look].ink.a < 0.0);
-    @if(FOG) ink = vec4f(fog_over(ink.rgb, nibs[look].fog, nibs[look].fog_range, distance_at(pen.depth)), ink.a);
-    textureStore(pens_out, pixel, pack_pen(ink, pen.depth));
-    @if(!CRISP) textureStore(pen_shapes_out, pixel, pack_pen_shape(pen));
-    @if(!CRISP) crossings[pixel_index(pixel)] = mask | (u32(kept * 255.0 + 0.5) << 16u);
+    var ink = select(nibs[look].ink.rgb, load_ink(pixel, pen.sample), nibs[look].ink.a < 0.0);
+    @if(FOG) ink = fog_over(ink, nibs[look].fog, nibs[look].fog_range, distance_at(pen.depth));
+    textureStore(pens_out, pixel, pack_pen(pen, ink));
+    @if(BLEND_LAYER) textureStore(pen_depths_out, pixel, vec4u(bitcast<u32>(pen.depth)));
+    @if(!CRISP) crossings[pixel_index(pixel)] = pack_crossings(pen, mask);
     @if(THINNING) atomicAdd(&crowding[crowding_index(pixel) + 1], u32(16.0 * ink_pixels));
 }
 

@@ -2,14 +2,9 @@
 
 import package::frame::{frame, pixel_index};
 
-// What later passes need of a pixel that owns an edge: its ink with opacity, and its depth.
-fn pack_pen(ink: vec4f, depth: f32) -> vec4u {
-    // Square roots keep dark inks precise in 8 bits.
-    return vec4u(pack4x8unorm(sqrt(ink)), bitcast<u32>(depth), 0u, 0u);
-}
-
-fn pen_ink(pen: vec4u) -> vec4f {
-    let root = unpack4x8unorm(pen.x);
+// Later passes read only the ink of a texel of `pens`. See `pack_pen`.
+fn pen_ink(pen: vec4u) -> vec3f {
+    let root = unpack4x8unorm(pen.x).rgb;
     return root * root;
 }
 
@@ -41,6 +36,7 @@ fn ink_tile_index(tile: vec2i) -> i32 {
 @if(BLENDED) @group(3) @binding(3) var<storage> strokes: array<u32>;
 @if(BLENDED) @group(3) @binding(4) var pens: texture_2d<u32>;
 @if(BLENDED) @group(3) @binding(5) var flooded: texture_2d<u32>;
+@if(BLENDED) @group(3) @binding(6) var pen_depths: texture_2d<u32>;
 @if(!BLENDED) @group(0) @binding(20) var<storage> strokes: array<u32>;
 @if(!BLENDED) @group(0) @binding(21) var pens: texture_2d<u32>;
 @if(!BLENDED) @group(0) @binding(22) var flooded: texture_2d<u32>;
@@ -48,7 +44,8 @@ fn ink_tile_index(tile: vec2i) -> i32 {
 struct Stroke {
     ink: vec3f,
     coverage: f32,
-    depth: f32,
+    // The pixel that owns its edge.
+    source: vec2i,
 }
 
 fn unpack_pixel(bits: u32) -> vec2i {
@@ -64,6 +61,10 @@ fn line_at(pixel: vec2i) -> Stroke {
     // With no line any pen will do, and the first is in the cache.
     var source = select(pixel + vec2i(vec2u(key, key >> 5u) & vec2u(31u)) - 16, vec2i(0), key == 0u);
     @if(FLOOD) if key != 0u && (key & 1023u) == 0u { source = unpack_pixel(textureLoad(flooded, pixel, 0).x); }
-    let pen = textureLoad(pens, source, 0);
-    return Stroke(pen_ink(pen).rgb, f32(i32(key >> 24u)) / 255.0, bitcast<f32>(pen.y));
+    return Stroke(pen_ink(textureLoad(pens, source, 0)), f32(i32(key >> 24u)) / 255.0, source);
+}
+
+@if(BLENDED)
+fn stroke_depth(stroke: Stroke) -> f32 {
+    return bitcast<f32>(textureLoad(pen_depths, stroke.source, 0).x);
 }

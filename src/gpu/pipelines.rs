@@ -159,7 +159,12 @@ impl Context {
     fn shader(&self, program: &Program) -> Shader {
         self.created.fetch_add(1, Relaxed);
         let wgsl = program.compose().unwrap_or_else(|error| panic!("tests compose every shader: {program:?}: {error}"));
-        let mut parsed = naga::front::wgsl::parse_str(&wgsl).unwrap_or_default();
+        let mut parsed = naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|_| {
+            // The device then fails the frame, with the parser's message.
+            let source = wgpu::ShaderSource::Wgsl(wgsl.as_str().into());
+            _ = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            naga::Module::default()
+        });
         if self.is_cpu && program.kernel.is_some() {
             hoist_uniforms(&mut parsed);
         }

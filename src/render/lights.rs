@@ -177,8 +177,8 @@ impl Lit {
     /// With the edge pass's results, if that has run.
     pub fn bind_group(&self, recorder: &Recorder<'_>, layouts: &Layouts) -> wgpu::BindGroup {
         let strokes = recorder.offered("strokes").unwrap_or_else(|| self.resources[2].clone());
-        let [pens, flooded] =
-            ["pens", "flooded"].map(|name| recorder.offered(name).unwrap_or_else(|| self.no_pens.clone()));
-        recorder.context.bind_group(&layouts.lighting, &[&self.resources[..], &[strokes, pens, flooded]].concat())
+        let layers = ["pens", "flooded", "pen_depths"]
+            .map(|name| recorder.offered(name).unwrap_or_else(|| self.no_pens.clone()));
+        recorder.context.bind_group(&layouts.lighting, &[&self.resources[..], &[strokes], &layers].concat())
     }
 }

@@ -175,7 +175,9 @@ impl Renderer {
             let lit = passes.lighting.upload(recorder, &lights, &geometry.list.shadows, shadow_maps);
             in_place = InPlace::new(scene, &geometry, &inks, target);
             layers |= cel::run(recorder, &mut geometry, &lit, ground.as_ref(), in_place.as_ref(), inks.are_drawn())?;
-            layers |= passes.edges.run(recorder, &plan, &inks, in_place.is_some())?;
+            let readers = Features::INK_TILES.when(in_place.is_some())
+                | Features::BLEND_LAYER.when(geometry.list.blended_region.is_some());
+            layers |= passes.edges.run(recorder, &plan, &inks, readers)?;
             layers |= blended::run(recorder, &geometry, &lit, layers);
             layers |= compose::data_layer(&plan, target);
             (stats.draw_calls, stats.triangles) =

@@ -158,13 +158,13 @@ impl Edges {
         Self { nibs: Mirror::new("looks", BufferUsages::empty()), strokes }
     }
 
-    /// Gives the features with which later passes read the lines.
+    /// `readers` says which of `INK_TILES` and `BLEND_LAYER` follow. Gives the features with which those read the lines.
     pub fn run(
         &mut self,
         recorder: &mut Recorder<'_>,
         plan: &Plan,
         inks: &Inks,
-        lists_tiles: bool,
+        readers: Features,
     ) -> Result<Features, RenderError> {
         if !inks.are_drawn() {
             return Ok(Features::empty());
@@ -174,8 +174,10 @@ impl Edges {
         let cells = plan.region.end().as_ivec2() / inks.inking.cell_size + 2 - first_cell;
         let cell_words = 2 * cells.element_product() as usize;
         let strokes = self.strokes.reserve_exact::<u32>(context, pixels)?;
-        for [written, read] in [["pens_out", "pens"], ["pen_shapes_out", "pen_shapes"]] {
-            recorder.offer_layer(written, read, TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
+        recorder.offer_layer("pens_out", "pens", TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
+        if readers.contains(Features::BLEND_LAYER) {
+            let shape = TextureShape::storage(plan.size(), TextureFormat::R32Uint);
+            recorder.offer_layer("pen_depths_out", "pen_depths", shape);
         }
         let over_suspects = recorder.offer_tally()?;
         recorder.offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, ..inks.inking });
@@ -188,34 +190,27 @@ impl Edges {
         recorder.offer("crowded", &crowding);
         recorder.offer_zeroed("stroke_keys", &strokes, pixels);
         recorder.offer("strokes", &strokes);
-        if lists_tiles || inks.features.contains(Features::FLOOD) {
+        if readers.contains(Features::INK_TILES) || inks.features.contains(Features::FLOOD) {
             let tiles = ink_tiles(plan).element_product() as usize;
             let inked_tiles = recorder.offer_zeros("inked_tiles_out", tiles)?;
             recorder.offer("inked_tiles", &inked_tiles);
         }
 
         let kernel = |module: &'static str, name: &'static str, used: Features| {
-            Program::kernel(
-                module,
-                name,
-                plan.gbuffer() | ((inks.features | Features::INK_TILES.when(lists_tiles)) & used),
-            )
+            Program::kernel(module, name, plan.gbuffer() | ((inks.features | readers) & used))
         };
         recorder.dispatch(
             "edges: find",
             &kernel("find", "find", Features::THINNING),
             super::over_blocks(plan, UVec2::new(4, 8)),
         );
-        recorder.dispatch(
-            "edges: trace",
-            &kernel("trace", "trace", Features::THINNING | Features::SIDED | Features::CRISP | Features::FOG),
-            over_suspects.clone(),
-        );
+        let traced = Features::THINNING | Features::SIDED | Features::CRISP | Features::FOG | Features::BLEND_LAYER;
+        recorder.dispatch("edges: trace", &kernel("trace", "trace", traced), over_suspects.clone());
         if inks.features.contains(Features::CRISP) {
             return Ok(Features::LINES);
         }
         let seeds = (!inks.are_stroked()).then(|| flood::offer_seeds(recorder, plan));
-        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", Features::all()), over_suspects);
+        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", !Features::BLEND_LAYER), over_suspects);
         let Some(seeds) = seeds else { return Ok(Features::LINES) };
         let reach_pixels = inks.line_reach_pixels() as u32 + 2;
         flood::run(recorder, plan, seeds, inks.features & Features::SIDED, reach_pixels)?;

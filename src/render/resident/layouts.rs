@@ -46,7 +46,7 @@ impl Layouts {
         let view = group(&[uniform, uniform], &[0, 1]);
         let material = group(&[&[uniform], &maps[..]].concat(), &[0, width_map, width_map + 1]);
         let look = group(&[uniform, image, image, sampler], &[]);
-        let lighting = group(&[uniform, shadow_maps, uniform, storage, integers, integers], &[]);
+        let lighting = group(&[uniform, shadow_maps, uniform, storage, integers, integers, integers], &[]);
 
         let all = [&view, &material, &look, &lighting].map(Some);
         let [depth_only, unlit, lit] = [2, 3, 4].map(|count| {
