@@ -9,6 +9,13 @@ pub struct Bounds {
     pub(crate) max: Vec3A,
 }
 
+impl Default for Bounds {
+    /// A box around nothing.
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Bounds {
     pub(crate) const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 

@@ -3,7 +3,7 @@
 use std::{fmt, io::Cursor, path::Path, sync::Arc};
 
 use glam::UVec2;
-use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, ImageResult, Limits};
 
 use super::{LoadCause, LoadError, limits, read_file};
 
@@ -100,7 +100,7 @@ impl Image {
             reader.limits(memory);
             let decoder = reader.into_decoder().map_err(unreadable)?;
             let size = check(decoder.dimensions())?;
-            (size, DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgba8().into_raw())
+            (size, read_rgba(decoder).map_err(unreadable)?)
         };
         if rgba.len() as u64 != size.as_u64vec2().element_product() * 4 {
             return Err(unreadable("its data does not match its size"));
@@ -108,6 +108,25 @@ impl Image {
         let rgba = bytemuck::try_cast_vec(rgba).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
         Ok(Self::new(size, rgba))
     }
+}
+
+fn read_rgba(decoder: impl ImageDecoder) -> ImageResult<Vec<u8>> {
+    const RUN_PIXELS: usize = 1024;
+    if decoder.color_type() != ColorType::Rgb8 {
+        return Ok(DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw());
+    }
+    // Most textures are RGB. Widening them in place, from the buffer's end, saves a second buffer.
+    let count = decoder.total_bytes() as usize / 3;
+    let (mut bytes, mut run) = (vec![0; 4 * count], [0; 3 * RUN_PIXELS]);
+    decoder.read_image(&mut bytes[count..])?;
+    for first in (0..count).step_by(RUN_PIXELS) {
+        let length = RUN_PIXELS.min(count - first);
+        run[..3 * length].copy_from_slice(&bytes[count + 3 * first..][..3 * length]);
+        for (at, rgba) in bytes.as_chunks_mut().0[first..][..length].iter_mut().enumerate() {
+            *rgba = [run[3 * at], run[3 * at + 1], run[3 * at + 2], 255];
+        }
+    }
+    Ok(bytes)
 }
 
 fn unreadable(why: impl fmt::Display) -> LoadCause {

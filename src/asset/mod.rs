@@ -29,7 +29,7 @@ pub(crate) use error::find_named;
 pub(crate) use files::{read_file, read_text};
 pub(crate) use hierarchy::{BRANCH_NODES, Hierarchy, Parent, Step};
 pub(crate) use material::{Map, MaterialProperty, Outline, Sampling, Slot, Wrap};
-pub(crate) use mesh::{Morph, Primitive, Topology};
+pub(crate) use mesh::{Morph, Primitive, Surface, Topology};
 pub(crate) use model::ModelData;
 pub(crate) use texture::Texture;
 pub(crate) use vrm::{Avatar, Collider, Constraint, ConstraintKind, Override, SpringJoint};

@@ -31,6 +31,10 @@ pub struct LoadOptions {
     pub asset_root: Option<PathBuf>,
     /// A `KHR_materials_variants` variant, by name or index.
     pub variant: Option<String>,
+    /// Saves memory in a program with one renderer. The first to draw the model takes its triangles and
+    /// images, and keeps them for as long as the model lives. Any other gives
+    /// [`RenderError::ModelTaken`](crate::RenderError::ModelTaken).
+    pub one_renderer: bool,
 }
 
 /// One node of a [`Model`].
@@ -73,6 +77,7 @@ pub(crate) struct ModelData {
     pub avatar: Option<Avatar>,
     /// Whether a clip or an expression changes a material.
     pub drives_materials: bool,
+    pub one_renderer: bool,
     pub variants: Vec<String>,
     pub terms: Vec<(String, String)>,
     pub warnings: Vec<String>,
@@ -155,8 +160,8 @@ impl Model {
     pub fn from_meshes<'a>(parts: impl IntoIterator<Item = (&'a str, Mesh, Material)>) -> Result<Self, LoadError> {
         let mut data = ModelData::new();
         for (index, (name, mesh, material)) in parts.into_iter().enumerate() {
-            let mut primitive = Primitive::new(mesh, index);
-            let dropped = primitive.finish().map_err(|cause: LoadCause| cause.in_file(name.as_ref()))?;
+            let (mut primitive, surface) = mesh.into_parts(index);
+            let dropped = primitive.finish(surface).map_err(|cause: LoadCause| cause.in_file(name.as_ref()))?;
             data.warnings.extend(non_finite_warning(name, dropped));
             data.nodes.push(Node { name: name.into(), mesh: Some(index), ..Node::default() });
             data.order.push(index);
@@ -185,7 +190,7 @@ impl Model {
                 name: &node.name,
                 parent: node.parent.map(|parent| self.node_id(parent)),
                 rest: node.rest,
-                triangles: self.0.primitives(index).iter().map(Primitive::element_count).sum(),
+                triangles: self.0.primitives(index).iter().map(|primitive| primitive.element_count).sum(),
             }
         })
     }

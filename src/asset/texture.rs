@@ -1,4 +1,4 @@
-//! A material's image. One that came from a file is kept as that file once a renderer has taken its pixels.
+//! A material's image. One that came from a file keeps at most that file once a renderer has taken its pixels.
 
 use std::sync::{Arc, Mutex};
 
@@ -13,7 +13,7 @@ pub(crate) enum Texture {
 }
 
 pub(crate) struct Encoded {
-    bytes: Vec<u8>,
+    bytes: Option<Vec<u8>>,
     size: UVec2,
     is_opaque: bool,
     /// From when the file was checked, so that the first renderer need not decode it again.
@@ -34,7 +34,7 @@ impl From<&Image> for Texture {
 
 impl Texture {
     /// `image` must be what `bytes` decode to.
-    pub(super) fn from_file(bytes: Vec<u8>, image: Image) -> Self {
+    pub(super) fn from_file(bytes: Option<Vec<u8>>, image: Image) -> Self {
         let (size, is_opaque) = (image.size(), image.is_opaque());
         Self::File(Arc::new(Encoded { bytes, size, is_opaque, decoded: Mutex::new(Some(image)) }))
     }
@@ -61,12 +61,14 @@ impl Texture {
         }
     }
 
-    pub fn take_image(&self) -> Image {
+    /// `None` if its pixels have been taken before, and it kept no file.
+    pub fn take_image(&self) -> Option<Image> {
         match self {
-            Self::Pixels(image) => image.clone(),
+            Self::Pixels(image) => Some(image.clone()),
             Self::File(file) => {
+                let decode = |bytes: &[u8]| Image::decode(bytes).expect("it decoded when the model loaded");
                 let decoded = file.decoded.lock().expect("no holder panics").take();
-                decoded.unwrap_or_else(|| Image::decode(&file.bytes).expect("it decoded when the model loaded"))
+                decoded.or_else(|| file.bytes.as_deref().map(decode))
             }
         }
     }

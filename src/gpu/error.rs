@@ -42,6 +42,10 @@ pub enum RenderError {
         "the camera is not valid: it needs a finite place, a field of view under 180 degrees, and near under far; it has {0:?}"
     )]
     BadCamera(Lens),
+    /// A model loaded with [`one_renderer`](crate::LoadOptions::one_renderer) has nothing left to give: another
+    /// renderer has taken it, or the GPU failed while this one did.
+    #[error("a model that was loaded for one renderer has already been taken; load it again")]
+    ModelTaken,
     /// A sprite follows something that is not in the scene.
     #[error("a sprite's anchor: {0}")]
     Anchor(#[from] SceneError),

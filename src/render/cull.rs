@@ -80,6 +80,7 @@ impl<'a> Culler<'a> {
         for items in items.chunk_by(|a, b| a.0.batch == b.0.batch) {
             let batch = &self.resident.batches[items[0].0.batch as usize];
             let shape = &batch.piece.shape;
+            let coarser = if plan.optimize { &shape.levels[1..] } else { &[] };
             // A hull reaches outside its box.
             let exempt = batch.features.contains(Features::HULL);
             for &(item, ref place) in items {
@@ -99,7 +100,7 @@ impl<'a> Culler<'a> {
                 let reach = projected.reach(|axis| axis);
                 let nearest_w = projected.middle.w - reach.w;
                 let allowed = error_per_w * nearest_w;
-                let level = shape.levels[1..].iter().filter(|level| level.error * place.scale <= allowed).count();
+                let level = coarser.iter().filter(|level| level.error * place.scale <= allowed).count();
                 let (depth, corners) =
                     if exempt || nearest_w <= 0.0 { whole } else { projected.footprint(nearest_w, size) };
                 seen.push(Seen {

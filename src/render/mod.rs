@@ -138,7 +138,8 @@ impl Renderer {
             // What the failed frame recorded never ran, and what it made may be invalid.
             context.forget_targets();
             scratch.forget_resources();
-            (*resident, *passes) = (Resident::new(context), Passes::new(context));
+            resident.restart(context);
+            *passes = Passes::new(context);
         }
         outcome
     }

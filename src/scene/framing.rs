@@ -74,17 +74,8 @@ impl Scene {
             let vertices: usize = parts.iter().map(|(_, _, part)| part.positions.len()).sum();
             let stride = (vertices * times.len()).div_ceil(vertex_budget.max(1)).max(1);
             points.par_extend(parts.into_par_iter().flat_map_iter(|(instance, node, part)| {
-                let vertices = match stride {
-                    1 => part.used_vertices(),
-                    _ => part
-                        .indices
-                        .iter()
-                        .step_by(stride * part.indices.len().div_ceil(part.positions.len()) + 1)
-                        .map(|&i| i as usize)
-                        .collect(),
-                };
-                let posed = vertices
-                    .into_iter()
+                let posed = part
+                    .used_vertices(stride)
                     .map(move |vertex| instance.pose.vertex(&instance.model().0, node, part, vertex));
                 posed.filter(|point| point.length_squared().is_finite())
             }));

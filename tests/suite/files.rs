@@ -32,7 +32,7 @@ fn buffers_stay_in_the_models_folder_and_images_in_its_parent() {
         assert!(matches!(Model::load(file).unwrap_err().cause.root(), LoadCause::Forbidden(_)), "{uri}");
     }
     let (root, file) = pack("../../my data.bin", "../../paint.png");
-    let options = LoadOptions { asset_root: Some(root.path().into()), variant: None };
+    let options = LoadOptions { asset_root: Some(root.path().into()), ..LoadOptions::default() };
     assert!(Model::load_with(&file, &options).unwrap().warnings().is_empty());
     let (_root, file) = pack("my data.bin", "../../paint.png");
     assert_says(&Model::load(&file).unwrap().warnings()[0], &["paint.png", "outside"]);

@@ -53,14 +53,14 @@ fn exposure(model: &ModelData) -> f32 {
     // A level, and the area that it stands for.
     let probe = |i: usize| {
         let (node, primitive) = parts.get(i * parts.len() / PROBES)?;
-        let corners = primitive.topology.corners();
-        let element = &primitive.indices[i * 7919 % primitive.element_count() * corners..];
+        let (corners, surface) = (primitive.topology.corners(), primitive.surface()?);
+        let element = &surface.indices[i * 7919 % primitive.element_count * corners..];
         let [a, b, c] =
             [0, 1, 2].map(|k| placed[*node].transform_point3(primitive.positions[element[k % corners] as usize]));
         // Inside the triangle, since a lit floor may have all its corners in the dark.
         let point = a.lerp(b.lerp(c, (i as f32 * 0.755).fract()), (i as f32 * 0.57).fract().sqrt());
         let level = lights.iter().map(|light| light.strength_at(point)).fold(0.0, f32::max);
-        level.is_normal().then(|| (level, (b - a).cross(c - a).length() * primitive.element_count() as f32))
+        level.is_normal().then(|| (level, (b - a).cross(c - a).length() * primitive.element_count as f32))
     };
     let mut probes: Vec<(f32, f32)> = (0..PROBES).filter_map(probe).collect();
     probes.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -60,13 +60,15 @@ pub(super) fn load(
     buffers: &Buffers<'_>,
     files: &Files,
     in_use: &[Vec<usize>],
+    keeps_files: bool,
 ) -> Result<(Vec<Material>, Vec<String>), LoadCause> {
     let in_use: BTreeSet<usize> = in_use.iter().flatten().copied().collect();
     let infos = in_use
         .iter()
         .filter_map(|&at| document.materials.get(at))
         .flat_map(|m| Slot::ALL.map(|slot| texture_info(m, slot)));
-    let textures = textures::load(document, buffers, files, infos.filter_map(|info| info["index"].index()).collect())?;
+    let wanted = infos.filter_map(|info| info["index"].index()).collect();
+    let textures = textures::load(document, buffers, files, wanted, keeps_files)?;
     Ok((document.materials.iter().map(|json| material(json, &textures)).collect(), textures.warnings))
 }
 

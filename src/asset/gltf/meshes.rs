@@ -13,7 +13,7 @@ use super::{
     materials,
 };
 use crate::asset::{
-    LoadCause, Mesh, Morph, Primitive, Topology, limits,
+    LoadCause, Morph, Primitive, Surface, Topology, limits,
     mesh::{Influence, check_indices},
     model::non_finite_warning,
 };
@@ -46,13 +46,13 @@ pub(super) fn load(
     let loaded = in_order(document.meshes.par_iter().zip(materials).enumerate().map(|(index, (mesh, materials))| {
         let primitives = mesh.primitives.par_iter().zip(materials).enumerate().map(|(at, (described, &material))| {
             let read = || {
-                let mut primitive = read_primitive(buffers, described, material)?;
-                primitive.finish().map(|dropped| (primitive, dropped))
+                let (mut primitive, surface) = read_primitive(buffers, described, material)?;
+                primitive.finish(surface).map(|dropped| (primitive, dropped))
             };
             read().map_err(|cause: LoadCause| cause.at(format_args!("meshes[{index}].primitives[{at}]")))
         });
         let (mut primitives, dropped): (Vec<Primitive>, Vec<usize>) = in_order(primitives)?.into_iter().unzip();
-        primitives.retain(|primitive| !primitive.indices.is_empty());
+        primitives.retain(|primitive| primitive.element_count > 0);
         Ok((primitives, non_finite_warning(&format!("meshes[{index}] {:?}", mesh.name), dropped.iter().sum())))
     }))?;
     let (meshes, warnings): (Vec<Vec<Primitive>>, Vec<Option<String>>) = loaded.into_iter().unzip();
@@ -93,7 +93,7 @@ fn read_primitive(
     buffers: &Buffers<'_>,
     described: &document::Primitive,
     material: usize,
-) -> Result<Primitive, LoadCause> {
+) -> Result<(Primitive, Surface), LoadCause> {
     let draco = &described.extensions["KHR_draco_mesh_compression"];
     let draco = draco.is_object().then(|| Draco::decode(buffers, draco)).transpose()?;
     let stored =
@@ -108,7 +108,7 @@ fn read_primitive(
         stored(&described.attributes, name)
     };
     let Some(positions) = attribute("POSITION")? else {
-        return Ok(Primitive::new(Mesh::default(), material));
+        return Ok(Default::default());
     };
 
     let count = positions.count;
@@ -122,13 +122,13 @@ fn read_primitive(
 
     let uv_sets = buffers.document.materials.get(material).map(materials::uv_sets).unwrap_or_default();
     let uv_names: Vec<String> = uv_sets.iter().map(|set| format!("TEXCOORD_{set}")).collect();
-    let mut primitive = Primitive::new(Mesh { indices, ..Mesh::default() }, material);
-    primitive.topology = topology;
-    primitive.positions = vertices.read(Some(positions), Vec3::ZERO)?;
-    primitive.normals = vertices.read(attribute("NORMAL")?, Vec3::ZERO)?;
-    primitive.colors = vertices.read(attribute("COLOR_0")?.map(Accessor::normalized), Vec4::ONE)?;
-    primitive.uvs =
-        uv_names.iter().map(|name| vertices.read(attribute(name)?, Vec2::ZERO)).collect::<Result<_, _>>()?;
+    let mut primitive = Primitive::new(topology, material, vertices.read(Some(positions), Vec3::ZERO)?);
+    let surface = Surface {
+        indices,
+        normals: vertices.read(attribute("NORMAL")?, Vec3::ZERO)?,
+        colors: vertices.read(attribute("COLOR_0")?.map(Accessor::normalized), Vec4::ONE)?,
+        uvs: uv_names.iter().map(|name| vertices.read(attribute(name)?, Vec2::ZERO)).collect::<Result<_, _>>()?,
+    };
 
     for set in 0..INFLUENCE_SETS {
         let (Some(joints), Some(weights)) =
@@ -155,7 +155,7 @@ fn read_primitive(
             reach: 0.0,
         });
     }
-    Ok(primitive)
+    Ok((primitive, surface))
 }
 
 fn read_indices(

@@ -26,7 +26,7 @@ pub(super) fn load(bytes: &[u8], files: &Files, options: &LoadOptions) -> Result
     vrm::upgrade_materials(&mut document);
     let buffers = Buffers::load(&document, binary, files)?;
 
-    let mut model = ModelData::new();
+    let mut model = ModelData { one_renderer: options.one_renderer, ..ModelData::new() };
     let variants = document.extensions["KHR_materials_variants"]["variants"].items();
     model.variants = variants.iter().map(|variant| variant["name"].text().into()).collect();
     let variant =
@@ -36,7 +36,7 @@ pub(super) fn load(bytes: &[u8], files: &Files, options: &LoadOptions) -> Result
     // Meshes need only the UV sets of their materials, so they do not wait for the images.
     let plans = meshes::chosen_materials(&document, variant)?;
     let (materials, meshes) = rayon::join(
-        || materials::load(&document, &buffers, files, &plans),
+        || materials::load(&document, &buffers, files, &plans, !options.one_renderer),
         || meshes::load(&document, &buffers, &plans),
     );
     let (mesh_warnings, texture_warnings);

@@ -34,6 +34,7 @@ pub(super) fn load(
     buffers: &Buffers<'_>,
     files: &Files,
     wanted: BTreeSet<usize>,
+    keeps_files: bool,
 ) -> Result<Textures, LoadCause> {
     let mut sources = Vec::new();
     for index in wanted {
@@ -51,7 +52,8 @@ pub(super) fn load(
     let pixels = AtomicU64::new(0);
     let needed: BTreeSet<usize> = sources.iter().map(|&(_, image, _)| image).collect();
     let decoded = in_order(Vec::from_iter(needed).into_par_iter().map(|index| {
-        match read_image(&document.images[index], buffers, files, &pixels).map_err(within("images", index)) {
+        match read_image(&document.images[index], buffers, files, &pixels, keeps_files).map_err(within("images", index))
+        {
             Err(cause) if matches!(cause.root(), LoadCause::OverLimit { .. }) => Err(cause),
             outcome => Ok((index, outcome)),
         }
@@ -75,6 +77,7 @@ fn read_image(
     buffers: &Buffers<'_>,
     files: &Files,
     pixels: &AtomicU64,
+    keeps_file: bool,
 ) -> Result<Texture, LoadCause> {
     let bytes: Cow<'_, [u8]> = match (image.buffer_view, &image.uri) {
         (Some(view), _) => buffers.view(view.value())?.into(),
@@ -93,7 +96,7 @@ fn read_image(
         Some(name) => cause.at(name),
         None => cause,
     })?;
-    Ok(Texture::from_file(bytes.into_owned(), decoded))
+    Ok(Texture::from_file(keeps_file.then(|| bytes.into_owned()), decoded))
 }
 
 fn sampling(sampler: &Sampler) -> Sampling {

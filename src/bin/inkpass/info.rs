@@ -24,7 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let stage = Stage::load_with(&args.file, &LoadOptions { asset_root: args.asset_root.clone(), variant: None })?;
+    let stage =
+        Stage::load_with(&args.file, &LoadOptions { asset_root: args.asset_root.clone(), ..LoadOptions::default() })?;
     stage.warnings().iter().for_each(report::warning);
     let models = stage.scene.instances().map(|instance| instance.model());
     if !args.json {

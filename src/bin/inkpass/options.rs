@@ -105,7 +105,7 @@ struct CameraArgs {
 }
 
 impl Shared {
-    /// Loads a file, or the demo, and applies the options.
+    /// Loads a file, or the demo, for one renderer, and applies the options.
     pub fn stage(&self, file: Option<&Path>) -> Outcome<Stage> {
         if self.animation.len() > 1 {
             return Err("only a sheet can take more than one --animation".into());
@@ -115,7 +115,8 @@ impl Shared {
 
     /// [`stage`](Self::stage), playing the first of any number of animations.
     pub fn stage_for_sheet(&self, file: Option<&Path>) -> Outcome<Stage> {
-        let options = LoadOptions { asset_root: self.asset_root.clone(), variant: self.variant.clone() };
+        let options =
+            LoadOptions { asset_root: self.asset_root.clone(), variant: self.variant.clone(), one_renderer: true };
         let mut stage = file.map_or_else(|| Ok(Stage::demo()), |file| Stage::load_with(file, &options))?;
         stage.warnings().iter().for_each(report::warning);
         self.restyle(&mut stage)?;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{detail, pages::Slice};
 use crate::{
     Bounds,
-    asset::{Morph, Primitive, Topology},
+    asset::{Morph, Primitive, Surface, Topology},
 };
 
 type Row = [u32; 4];
@@ -48,14 +48,14 @@ pub(super) fn is_deformable(primitive: &Primitive) -> bool {
 }
 
 pub(super) fn vertex_rows(primitive: &Primitive) -> usize {
-    if primitive.uvs.len() > 1 { 3 } else { 2 }
+    if primitive.uv_sets > 1 { 3 } else { 2 }
 }
 
-pub(super) fn bake(primitive: &Primitive, elements: &[u32], with_detail: bool) -> (Shape, Vec<Row>) {
+pub(super) fn bake(primitive: &Primitive, surface: &Surface, elements: &[u32], with_detail: bool) -> (Shape, Vec<Row>) {
     let corners = primitive.topology.corners();
     let mut vertices: Vec<u32> = Vec::new();
     let mut numbers: FxHashMap<u32, u32> = FxHashMap::with_capacity_and_hasher(elements.len(), Default::default());
-    let corners_of = |&element: &u32| &primitive.indices[element as usize * corners..][..corners];
+    let corners_of = |&element: &u32| &surface.indices[element as usize * corners..][..corners];
     let number = |&vertex: &u32| {
         *numbers.entry(vertex).or_insert_with(|| {
             vertices.push(vertex);
@@ -64,14 +64,14 @@ pub(super) fn bake(primitive: &Primitive, elements: &[u32], with_detail: bool) -
     };
     let full: Vec<u32> = elements.iter().flat_map(corners_of).map(number).collect();
     let mut levels = if with_detail && primitive.topology == Topology::Triangles {
-        detail::levels(primitive, &vertices, full, elements.len() == primitive.element_count())
+        detail::levels(primitive, surface, &vertices, full, elements.len() == primitive.element_count)
     } else {
         vec![(full, 0.0)]
     };
     let (vertices, vertex_counts) = coarsest_first(&vertices, &mut levels);
 
     let mut rows: Vec<Row> = Vec::with_capacity(vertices.len() * 4);
-    vertices.iter().for_each(|&vertex| push_vertex(&mut rows, primitive, vertex));
+    vertices.iter().for_each(|&vertex| push_vertex(&mut rows, primitive, surface, vertex));
     let morph_table = (!primitive.morphs.is_empty()).then_some(rows.len() as u32);
     if morph_table.is_some() {
         push_morphs(&mut rows, primitive, &vertices);
@@ -89,15 +89,15 @@ pub(super) fn bake(primitive: &Primitive, elements: &[u32], with_detail: bool) -
         sets: primitive.influences.len() as u32,
         morph_table,
         bounds,
-        layers: layers(primitive, elements, bounds),
+        layers: layers(primitive, surface, elements, bounds),
         levels: levels.into_iter().zip(vertex_counts).map(level).collect(),
     };
     (shape, rows)
 }
 
 /// The mean shadow of a surface, and of a box, is in proportion to its area.
-fn layers(primitive: &Primitive, elements: &[u32], bounds: Bounds) -> f32 {
-    let (half, triangles) = (bounds.half_size(), primitive.indices.as_chunks::<3>().0);
+fn layers(primitive: &Primitive, surface: &Surface, elements: &[u32], bounds: Bounds) -> f32 {
+    let (half, triangles) = (bounds.half_size(), surface.indices.as_chunks::<3>().0);
     let area = |&element: &u32| {
         let [a, b, c] = triangles[element as usize].map(|corner| primitive.positions[corner as usize]);
         (b - a).cross(c - a).length() / 2.0
@@ -144,13 +144,13 @@ fn fold_normal(normal: Vec3) -> u32 {
     halves(x, y)
 }
 
-fn push_vertex(rows: &mut Vec<Row>, primitive: &Primitive, vertex: usize) {
+fn push_vertex(rows: &mut Vec<Row>, primitive: &Primitive, surface: &Surface, vertex: usize) {
     let uv = |set: usize| {
-        primitive.uvs.get(set).and_then(|uvs| uvs.get(vertex)).map_or([0; 2], |uv| uv.to_array().map(f32::to_bits))
+        surface.uvs.get(set).and_then(|uvs| uvs.get(vertex)).map_or([0; 2], |uv| uv.to_array().map(f32::to_bits))
     };
     let [x, y, z] = primitive.positions[vertex].to_array().map(f32::to_bits);
-    let [red, green, blue, alpha] = primitive.colors.get(vertex).unwrap_or(&Vec4::ONE).to_array().map(unorm16);
-    rows.push([x, y, z, primitive.normals.get(vertex).map_or(0, |&normal| fold_normal(normal))]);
+    let [red, green, blue, alpha] = surface.colors.get(vertex).unwrap_or(&Vec4::ONE).to_array().map(unorm16);
+    rows.push([x, y, z, surface.normals.get(vertex).map_or(0, |&normal| fold_normal(normal))]);
     rows.push([uv(0)[0], uv(0)[1], halves(red, green), halves(blue, alpha)]);
     if vertex_rows(primitive) == 3 {
         rows.push(bytemuck::cast([uv(1), uv(2)]));

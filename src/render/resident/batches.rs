@@ -238,12 +238,12 @@ fn posed_bytes(scene: &Scene, templates: &FxHashMap<u64, Template>) -> u64 {
 /// The layers that a primitive is drawn in, each with its shader features.
 fn layers(model: &ModelData, primitive: &Primitive, of_material: Features, look: &GpuLook) -> Vec<(Layer, Features)> {
     let material = &model.materials[primitive.material];
-    let has_normals = !primitive.normals.is_empty();
+    let has_normals = primitive.has_normals;
     let mut features = of_material
         | look.features
         | Features::NORMALS.when(has_normals)
-        | Features::COLORS.when(!primitive.colors.is_empty())
-        | Features::MORE_UVS.when(primitive.uvs.len() > 1);
+        | Features::COLORS.when(primitive.has_colors)
+        | Features::MORE_UVS.when(primitive.uv_sets > 1);
     if !has_normals {
         features |= if primitive.topology == Topology::Triangles { Features::FLAT } else { Features::UNLIT };
     }

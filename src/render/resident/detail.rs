@@ -6,7 +6,10 @@ use meshoptimizer_rs::{
     simplify_with_attributes,
 };
 
-use crate::{Bounds, asset::Primitive};
+use crate::{
+    Bounds,
+    asset::{Primitive, Surface},
+};
 
 /// Levels for one piece, with the full one.
 pub(super) const LEVELS: usize = 8;
@@ -19,9 +22,15 @@ const ERROR_PER_EDGE: f32 = 0.2;
 const ERASING_PER_ERROR: f32 = 12.0;
 
 /// Indices into `vertices` for each level from the finest, and how far each strays from the full mesh.
-pub(super) fn levels(primitive: &Primitive, vertices: &[u32], full: Vec<u32>, is_whole: bool) -> Vec<(Vec<u32>, f32)> {
+pub(super) fn levels(
+    primitive: &Primitive,
+    surface: &Surface,
+    vertices: &[u32],
+    full: Vec<u32>,
+    is_whole: bool,
+) -> Vec<(Vec<u32>, f32)> {
     let positions: Vec<[f32; 3]> = vertices.iter().map(|&vertex| primitive.positions[vertex as usize].into()).collect();
-    let (attributes, weights) = attributes(primitive, vertices, is_whole);
+    let (attributes, weights) = attributes(primitive, surface, vertices, is_whole);
     let radius = Bounds::around(positions.iter().map(|&position| position.into())).radius();
     let options =
         SimplifyOptions::ERROR_ABSOLUTE | if is_whole { SimplifyOptions::EMPTY } else { SimplifyOptions::LOCK_BORDER };
@@ -81,7 +90,7 @@ fn mean_edge(indices: &[u32], positions: &[[f32; 3]]) -> f32 {
 }
 
 /// What besides position must stay put: rows of numbers for each vertex, and the weight of each column.
-fn attributes(primitive: &Primitive, vertices: &[u32], is_whole: bool) -> (Vec<f32>, Vec<f32>) {
+fn attributes(primitive: &Primitive, surface: &Surface, vertices: &[u32], is_whole: bool) -> (Vec<f32>, Vec<f32>) {
     let mut columns: Vec<(Vec<f32>, f32)> = Vec::new();
     let mut add = |width: usize, weight: f32, value: &dyn Fn(usize) -> Vec3| {
         let values: Vec<Vec3> = vertices.iter().map(|&vertex| value(vertex as usize)).collect();
@@ -89,15 +98,15 @@ fn attributes(primitive: &Primitive, vertices: &[u32], is_whole: bool) -> (Vec<f
     };
     // Weights are relative to a piece's size, and on a large surface a slight turn of the normal moves a band far.
     add(3, if is_whole { 0.25 } else { 1.2 }, &|vertex| {
-        primitive.normals.get(vertex).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero())
+        surface.normals.get(vertex).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero())
     });
-    for uvs in primitive.uvs.iter().filter(|uvs| !uvs.is_empty()) {
+    for uvs in surface.uvs.iter().filter(|uvs| !uvs.is_empty()) {
         let uv = |vertex: usize| if uvs[vertex].is_finite() { uvs[vertex] } else { Vec2::ZERO }.extend(0.0);
         let span = 2.0 * Bounds::around(vertices.iter().map(|&vertex| uv(vertex as usize))).radius();
         add(2, 2.0 / span.max(0.01), &uv);
     }
-    if !primitive.colors.is_empty() {
-        add(3, 1.0, &|vertex| primitive.colors[vertex].truncate() * primitive.colors[vertex].w);
+    if !surface.colors.is_empty() {
+        add(3, 1.0, &|vertex| surface.colors[vertex].truncate() * surface.colors[vertex].w);
     }
     // Each joint and each morph target stands for a direction, so that vertices which move alike look alike.
     let direction = |index: usize| (Vec3::new(0.8191, 0.6710, 0.5497) * index as f32).fract();

@@ -81,7 +81,7 @@ impl GpuLook {
         context.write(&uniform, 0, bytemuck::bytes_of(&values(&style)));
         let images = [&style.shade.ramp, &style.matcap.image].map(|path| scene.style_images.get(path));
         let kept = images.map(|image| match image {
-            Some(image) => textures.get(context, &image.into(), true),
+            Some(image) => textures.get(context, image, true),
             None => textures.flat(context, true),
         });
         let sampler = textures.sampler(context, Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() });

@@ -118,19 +118,20 @@ impl GpuMaterial {
         let material = &model.materials[key.index];
         let uniform =
             context.buffer("material", size_of::<Material>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let maps = Slot::ALL.map(|slot| {
-            (material.map(slot).map(|map| (&map.image, map.sampling)), slot.is_srgb(), slot != Slot::Matcap)
+        let maps = Slot::ALL.map(|slot| match material.map(slot) {
+            Some(map) => (textures.find(&map.image, slot.is_srgb()).expect("its model keeps it"), map.sampling),
+            None => (textures.flat(context, slot != Slot::Matcap), Sampling::default()),
         });
-        let noise = instance.dissolve.as_ref().and_then(|dissolve| dissolve.noise.image()).map(asset::Texture::from);
-        let noise = noise.as_ref().map(|image| (image, Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() }));
+        let noise = match instance.dissolve.as_ref().and_then(|dissolve| dissolve.noise.image()) {
+            Some(image) => {
+                (textures.get(context, image, false), Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() })
+            }
+            None => (textures.flat(context, true), Sampling::default()),
+        };
 
         let (mut resources, mut kept) = (vec![Resource::from(&uniform)], Vec::new());
-        for (map, srgb, white) in maps.into_iter().chain([(noise, false, true)]) {
-            let texture = match map {
-                Some((image, _)) => textures.get(context, image, srgb),
-                None => textures.flat(context, white),
-            };
-            let sampler = textures.sampler(context, map.map(|(_, sampling)| sampling).unwrap_or_default());
+        for (texture, sampling) in maps.into_iter().chain([noise]) {
+            let sampler = textures.sampler(context, sampling);
             resources.extend([Resource::from(&texture.view), Resource::from(&sampler)]);
             kept.push(texture);
         }

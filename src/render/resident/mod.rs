@@ -12,6 +12,7 @@ mod order;
 mod pages;
 mod placed;
 mod split;
+mod staging;
 mod textures;
 
 use std::sync::{Arc, atomic::Ordering::Relaxed};
@@ -93,10 +94,18 @@ impl Resident {
         }
     }
 
+    /// Forgets all but the models that it has the one copy of.
+    pub fn restart(&mut self, context: &Context) {
+        let Self { mut models, textures, source_pages, .. } = std::mem::replace(self, Self::new(context));
+        models.retain(|_, model| model.taken_from.is_some());
+        (self.models, self.textures, self.source_pages) = (models, textures.into_shared(), source_pages);
+    }
+
     /// Brings the copy up to date with a posed scene.
     pub fn sync(&mut self, context: &Context, scene: &Scene, optimize: bool) -> Result<(), RenderError> {
         let instances = scene.instances.iter().map(|instance| (instance.id(), EffectShape::of(instance))).collect();
         let structure = Some(Structure { style_stamp: scene.style_stamp, optimize, instances });
+        self.models.retain(|_, model| model.taken_from.as_ref().is_none_or(|source| source.strong_count() > 0));
         if self.built_for != structure {
             self.upload_models(context, scene, optimize)?;
             self.rebuild(context, scene)?;
@@ -118,15 +127,17 @@ impl Resident {
             triangles += *in_use.entry(model.0.id).or_insert_with(|| model.triangles());
         }
         let detailed = optimize && triangles > DETAIL_TRIANGLES;
-        self.models.retain(|id, model| in_use.contains_key(id) && model.has_detail == detailed);
+        self.models.retain(|id, model| {
+            model.taken_from.is_some() || (in_use.contains_key(id) && model.has_detail == detailed)
+        });
         for model in scene.instances.iter().map(Instance::model) {
             if !self.models.contains_key(&model.0.id) {
-                let uploaded =
-                    models::GpuModel::new(context, model, detailed, &mut self.source_pages, &mut self.textures)?;
-                self.models.insert(model.0.id, uploaded);
+                // Checked on its own, so that it is known to be whole if the frame fails.
+                let upload =
+                    || models::GpuModel::new(context, model, detailed, &mut self.source_pages, &mut self.textures);
+                self.models.insert(model.0.id, context.guarded(upload)?);
             }
         }
-        // The frame's targets can then take the place of the staging memory.
-        if context.uploaded_bytes.load(Relaxed) > LARGE_UPLOAD_BYTES { context.flush() } else { Ok(()) }
+        if context.uploaded_bytes.load(Relaxed) > LARGE_UPLOAD_BYTES { staging::free(context) } else { Ok(()) }
     }
 }

@@ -10,17 +10,17 @@ const PIECE_ELEMENTS: usize = 16_384;
 const PIECE_MORPH_BYTES: usize = 64 << 20;
 
 /// The elements of each piece. With `in_order`, pieces keep the file's order, which blending needs.
-pub(super) fn split(primitive: &Primitive, in_order: bool) -> Vec<Vec<u32>> {
+pub(super) fn split(primitive: &Primitive, indices: &[u32], in_order: bool) -> Vec<Vec<u32>> {
     // Three vertices to a triangle, each with up to seven offsets of 16 bytes for a target.
     let most = PIECE_ELEMENTS.min(PIECE_MORPH_BYTES / (3 * 7 * 16 * primitive.morphs.len()).max(1));
-    let count = primitive.element_count();
+    let count = primitive.element_count;
     if in_order || count <= most {
         return (0..count)
             .step_by(most)
             .map(|first| (first as u32..(first + most).min(count) as u32).collect())
             .collect();
     }
-    let corners = primitive.indices.iter().step_by(primitive.topology.corners());
+    let corners = indices.iter().step_by(primitive.topology.corners());
     let mut places: Vec<(Vec3, u32)> =
         corners.zip(0..).map(|(&corner, element)| (primitive.positions[corner as usize], element)).collect();
     halves(&mut places, most)

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
 
+use super::staging::in_batches;
 use crate::{
     Image,
     asset::{Sampling, Texture, Wrap},
@@ -37,38 +38,54 @@ impl Textures {
         images: impl Iterator<Item = (&'a Texture, bool)>,
     ) -> Result<Vec<Arc<GpuTexture>>, RenderError> {
         self.by_image.retain(|_, texture| texture.strong_count() > 0);
-        let (mut textures, batch_texels) = (Vec::new(), TEXELS_PER_THREAD * rayon::current_num_threads());
-        let mut unfilled: Vec<(&Texture, bool, wgpu::Texture)> = Vec::new();
-        for (image, srgb) in images {
-            if unfilled.iter().map(|(image, ..)| image.size().element_product() as usize).sum::<usize>() >= batch_texels
-            {
-                unfilled.par_drain(..).for_each(|(image, srgb, texture)| fill(context, image, srgb, &texture));
-                context.flush()?;
-            }
-            textures.push(self.find(image, srgb).unwrap_or_else(|| {
+        // An image can be taken only once, and may serve as both colour and data.
+        let mut unfilled: FxHashMap<usize, (&Texture, Vec<Arc<GpuTexture>>)> = FxHashMap::default();
+        let find_or_create = |(image, srgb): (&'a Texture, bool)| {
+            self.find(image, srgb).unwrap_or_else(|| {
                 let texture = self.create(context, image, srgb);
-                unfilled.push((image, srgb, texture.view.texture().clone()));
+                unfilled.entry(image.identity()).or_insert((image, Vec::new())).1.push(texture.clone());
                 texture
-            }));
-        }
-        unfilled.par_drain(..).for_each(|(image, srgb, texture)| fill(context, image, srgb, &texture));
+            })
+        };
+        let textures = images.map(find_or_create).collect();
+        let fill_all = |(image, textures): &(&Texture, Vec<Arc<GpuTexture>>)| {
+            let image = image.take_image().ok_or(RenderError::ModelTaken)?;
+            textures.iter().for_each(|texture| fill(context, &image, texture.view.texture()));
+            Ok(())
+        };
+        in_batches(
+            context,
+            &Vec::from_iter(unfilled.into_values()),
+            TEXELS_PER_THREAD,
+            |(image, _)| image.size().element_product() as usize,
+            |batch| batch.par_iter().try_for_each(fill_all),
+        )?;
         Ok(textures)
     }
 
-    pub fn get(&mut self, context: &Context, image: &Texture, srgb: bool) -> Arc<GpuTexture> {
-        self.find(image, srgb).unwrap_or_else(|| {
-            let texture = self.create(context, image, srgb);
-            fill(context, image, srgb, texture.view.texture());
+    /// One that [`upload`](Self::upload) has made, and that is still kept.
+    pub fn find(&self, image: &Texture, srgb: bool) -> Option<Arc<GpuTexture>> {
+        self.by_image.get(&(image.identity(), srgb))?.upgrade()
+    }
+
+    pub fn get(&mut self, context: &Context, image: &Image, srgb: bool) -> Arc<GpuTexture> {
+        self.find(&image.into(), srgb).unwrap_or_else(|| {
+            let texture = self.create(context, &image.into(), srgb);
+            fill(context, image, texture.view.texture());
             texture
         })
+    }
+
+    /// With only what something else keeps.
+    pub fn into_shared(self) -> Self {
+        Self { by_image: self.by_image, ..Self::default() }
     }
 
     /// White or black, for a map that a material lacks.
     pub fn flat(&mut self, context: &Context, white: bool) -> Arc<GpuTexture> {
         let known = self.flat[usize::from(white)].clone();
-        let texture = known.unwrap_or_else(|| {
-            self.get(context, &Texture::Pixels(Image::from_fn(1, 1, |_, _| [255 * u8::from(white); 4])), false)
-        });
+        let texture =
+            known.unwrap_or_else(|| self.get(context, &Image::from_fn(1, 1, |_, _| [255 * u8::from(white); 4]), false));
         self.flat[usize::from(white)].insert(texture).clone()
     }
 
@@ -96,10 +113,6 @@ impl Textures {
         self.samplers.entry(sampling).or_insert_with(make).clone()
     }
 
-    fn find(&self, image: &Texture, srgb: bool) -> Option<Arc<GpuTexture>> {
-        self.by_image.get(&(image.identity(), srgb))?.upgrade()
-    }
-
     /// An image that is too large for the device starts from a smaller level.
     fn create(&mut self, context: &Context, image: &Texture, srgb: bool) -> Arc<GpuTexture> {
         let mut size = image.size();
@@ -122,8 +135,7 @@ impl Textures {
     }
 }
 
-fn fill(context: &Context, image: &Texture, srgb: bool, texture: &wgpu::Texture) {
-    let image = image.take_image();
+fn fill(context: &Context, image: &Image, texture: &wgpu::Texture) {
     // Error scopes belong to a thread. A texture that could not be made was reported where it was asked for.
     _ = context.guarded(|| {
         let (mut size, mut smaller, mut level) = (image.size(), None, 0);
@@ -133,7 +145,7 @@ fn fill(context: &Context, image: &Texture, srgb: bool, texture: &wgpu::Texture)
                 context.write_texels(texture, level, glam::UVec2::ZERO, size, texels);
                 level += 1;
             }
-            (smaller, size) = (Some(halve(size, texels, srgb)), halved_size(size));
+            (smaller, size) = (Some(halve(size, texels, texture.format().is_srgb())), halved_size(size));
         }
         Ok(())
     });
