@@ -26,7 +26,8 @@ fn vertex(vertex: Vertex) -> Point {
 }
 
 @fragment
-fn fragment(point: Point, @builtin(front_facing) front: bool) -> Shaded {
+fn fragment(point: Point, @if(TWO_SIDED) @builtin(front_facing) front: bool) -> Shaded {
+    @if(!TWO_SIDED) let front = true;
     return shade_point(point, facing_normal(point, front));
 }
 

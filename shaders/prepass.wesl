@@ -1,6 +1,6 @@
 // The depth pre-pass: depth, with each sample's id and normal.
 
-import package::geometry::{Point, Vertex, facing_normal, place, solid_samples};
+import package::geometry::{Point, Vertex, facing_way, place, solid_samples};
 import package::parts::pack_surface;
 
 struct Surface {
@@ -14,9 +14,10 @@ fn vertex(vertex: Vertex) -> Point {
 }
 
 @fragment
-fn fragment(point: Point, @builtin(front_facing) front: bool) -> Surface {
+fn fragment(point: Point, @if(TWO_SIDED) @builtin(front_facing) front: bool) -> Surface {
+    @if(!TWO_SIDED) let front = true;
     var surface: Surface;
-    surface.packed = pack_surface(point.id, facing_normal(point, front));
+    surface.packed = pack_surface(point.id, facing_way(point, front));
     @if(CUT_OUT && MSAA) surface.samples = solid_samples(point);
     @if(CUT_OUT && !MSAA) if solid_samples(point) == 0u { discard; }
     return surface;

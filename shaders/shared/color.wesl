@@ -42,17 +42,22 @@ fn fog_over(color: vec3f, fog: vec4f, range: vec2f, distance: f32) -> vec3f {
     return mix(color, fog.rgb, fog.a * saturate((distance - range.x) / (range.y - range.x)));
 }
 
-// A positive colour to a power. A CPU has no instruction for that, so there the float's bits stand for
-// its logarithm, with a cubic to mend each way. That errs by under 0.15% up to a power of 2.
-fn raised(color: vec3f, power: f32) -> vec3f {
-    @if(!SOFTWARE) return pow(color, vec3f(power));
+// A positive colour over its largest channel, to a power. A CPU has no instruction for that, so there the float's
+// bits stand for its logarithm, with a cubic to mend each way. That errs by under 0.3% up to a power of 2.
+fn raised_hue(color: vec3f, power: f32) -> vec3f {
+    @if(!SOFTWARE) return pow(color / largest(color), vec3f(power));
     @if(SOFTWARE) {
-        const ONE = 0x3f800000;
         const OCTAVE = 8388608.0;
         let bits = bitcast<vec3i>(color);
-        let m = vec3f(bits & vec3i(0x7fffff)) / OCTAVE;
-        let octaves = (vec3f(bits - ONE) / OCTAVE + m * (1.0 - m) * (0.4229 - 0.1592 * m)) * power;
+        let m = vec3f(bits & vec3i(0x7fffff));
+        let logarithm = vec3f(bits) + m * (0.4229 + m * (-0.5821 / OCTAVE + m * (0.1592 / (OCTAVE * OCTAVE))));
+        let octaves = (logarithm - largest(logarithm)) * (power / OCTAVE) + 127.0;
         let f = fract(octaves);
-        return bitcast<vec3f>(vec3i((octaves - f * (1.0 - f) * (0.3046 + 0.0782 * f)) * OCTAVE) + ONE);
+        return bitcast<vec3f>(vec3i(octaves * OCTAVE + f * (-0.3046 * OCTAVE + f * (0.2264 * OCTAVE + f * (0.0782 * OCTAVE)))));
     }
+}
+
+// Rounds values from 0 to 65,535 into the low 16 bits. A conversion would also check their range.
+fn rounded_bits(values: vec3f) -> vec3u {
+    return bitcast<vec3u>(values + 8388608.0);
 }

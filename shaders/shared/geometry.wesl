@@ -92,13 +92,18 @@ fn hull_width(vertex: Vertex, distance: f32) -> f32 {
     return dot(width, vec2f(1.0, view_height(distance)));
 }
 
-// In view space, on the side that is seen.
-fn facing_normal(point: Point, front: bool) -> vec3f {
-    @if(NORMALS && HULL) return normalize(point.normal);
-    @if(NORMALS && !HULL) return normalize(select(-point.normal, point.normal, front));
+// In view space, on the side that is seen, and of any length.
+fn facing_way(point: Point, front: bool) -> vec3f {
+    @if(NORMALS && HULL) return point.normal;
+    @if(NORMALS && !HULL) return select(-point.normal, point.normal, front);
     @if(FLAT) let steps = slopes(point.in_view);
-    @if(FLAT) return normalize(cross(normalize(steps[1]), normalize(steps[0])));
+    @if(FLAT) return cross(normalize(steps[1]), normalize(steps[0]));
     @if(!NORMALS && !FLAT) return vec3f(0.0, 0.0, 1.0);
+}
+
+fn facing_normal(point: Point, front: bool) -> vec3f {
+    let way = facing_way(point, front);
+    return way * inverseSqrt(dot(way, way));
 }
 
 // `offset` is from the pixel's centre.

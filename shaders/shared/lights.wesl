@@ -27,7 +27,9 @@ struct Lighting {
     count: u32,
     ground: vec3f,
     shadow_count: u32,
-    first: Light,
+    // A lone directional light. Each word has 16 bits of its hue, under 16 of the way to it.
+    sun: vec3u,
+    sun_strength: f32,
     shadows: array<ShadowMap, 6>,
 }
 
@@ -47,7 +49,8 @@ fn light_count() -> u32 {
 }
 
 fn ray_from(index: u32, in_view: vec3f) -> Ray {
-    @if(!MANY_LIGHTS) return Ray(lighting.first.place.xyz, lighting.first.color);
+    @if(!MANY_LIGHTS) return Ray(vec3f(bitcast<vec3i>(lighting.sun) >> vec3u(16u)) * (1.0 / 32767.0),
+        vec3f(vec3i(lighting.sun & vec3u(0xffffu))) * (lighting.sun_strength * (1.0 / 65535.0)));
     @if(MANY_LIGHTS) {
         let light = all_lights[index];
         let offset = light.place.xyz - in_view * light.place.w;

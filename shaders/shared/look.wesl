@@ -5,13 +5,12 @@ import package::frame::frame;
 import package::slopes::slopes;
 
 struct Band {
-    color: vec3f,
-    threshold: f32,
+    // Its colour and threshold, in 16 bits each. Lavapipe fetches each word of a uniform for each pixel.
+    tone: vec2u,
     softness: f32,
     // Solid, halftone, hatch or crosshatch.
     fill: u32,
-    coverage: f32,
-    unused: f32,
+    @size(16) coverage: f32,
 }
 
 struct Look {
@@ -36,10 +35,8 @@ struct Look {
     normal_maps: f32,
     emissive: f32,
     band_count: u32,
-    // Pixels over which borders are smoothed.
-    smoothing: f32,
     // Lightest first.
-    bands: array<Band, 64>,
+    @align(16) bands: array<Band, 64>,
 }
 
 @group(2) @binding(0) var<uniform> look: Look;
@@ -47,10 +44,18 @@ struct Look {
 @group(2) @binding(2) var matcap_image: texture_2d<f32>;
 @group(2) @binding(3) var look_sampler: sampler;
 
+// Pixels over which borders are smoothed.
+@if(CRISP) const SMOOTHING = 0.0;
+@if(!CRISP) const SMOOTHING = 1.0;
+
+fn unpack_tone(tone: vec2u) -> vec4f {
+    return vec4f(unpack2x16unorm(tone.x), unpack2x16unorm(tone.y));
+}
+
 // How much a value changes across the pixels that borders are smoothed over.
 fn blur_of(value: f32) -> f32 {
     let steps = slopes(vec3f(value, 0.0, 0.0));
-    return max(length(vec2f(steps[0].x, steps[1].x)) * look.smoothing, 1e-6);
+    return max(length(vec2f(steps[0].x, steps[1].x)) * SMOOTHING, 1e-6);
 }
 
 fn above(value: f32, threshold: f32, blur: f32) -> f32 {
@@ -62,7 +67,7 @@ fn pattern_place(pixel: vec2f) -> vec3f {
     let spacing = max(look.pattern_spacing * frame.pixels_per_scaled, 3.0 * frame.pixels_per_output);
     let turn = look.pattern_turn;
     let turned = mat2x2f(turn.x, turn.y, -turn.y, turn.x) * (pixel + vec2f(frame.origin));
-    return vec3f(turned / spacing, spacing / max(look.smoothing, 1e-6));
+    return vec3f(turned / spacing, spacing / max(SMOOTHING, 1e-6));
 }
 
 // Past half coverage it is the gaps that are round, so that the area stays right.
@@ -89,7 +94,7 @@ fn band_fill(band: Band, share: f32, pixel: vec2f) -> f32 {
 
 // The base colour over its largest channel.
 fn hue_of(base: vec3f) -> vec3f {
-    return (base + 1e-6) / (largest(base) + 1e-6);
+    return (base + 1e-6) * (1.0 / (largest(base) + 1e-6));
 }
 
 // What multiplies the base colour at a light level. `lit` is the light's own tint.
@@ -97,14 +102,16 @@ fn band_tint(level: f32, lit: vec3f, deepen: vec3f, pixel: vec2f) -> vec3f {
     @if(RAMP) return lit * textureSampleLevel(ramp_image, look_sampler, vec2f(level, 0.5), 0.0).rgb;
     @if(!RAMP) {
         let blur = blur_of(level);
-        @if(!BANDS) return mix(look.bands[0].color * deepen, lit, above(level, look.bands[0].threshold, blur));
+        @if(!BANDS) let tone = unpack_tone(look.bands[0].tone);
+        @if(!BANDS) return mix(tone.rgb * deepen, lit, above(level, tone.w, blur));
         @if(BANDS) {
             var tint = lit;
             for (var index = 0u; index < look.band_count; index++) {
                 let band = look.bands[index];
-                var share = 1.0 - above(level, band.threshold, max(blur, band.softness));
+                let tone = unpack_tone(band.tone);
+                var share = 1.0 - above(level, tone.w, max(blur, band.softness));
                 @if(PATTERNS) share = band_fill(band, share, pixel);
-                tint = mix(tint, band.color * deepen, share);
+                tint = mix(tint, tone.rgb * deepen, share);
             }
             return tint;
         }

@@ -1,5 +1,6 @@
 // The table of placed primitives, and the ids that name them in the pre-pass.
 
+import package::color::rounded_bits;
 import package::frame::frame;
 
 struct Part {
@@ -27,9 +28,10 @@ fn stored_id(candidate: u32) -> u32 {
 }
 
 // Each of x and y has 16 bits: of the id, and of the normal. Wide surfaces add more of both in z and w.
-// Normals are mapped to a disc by Lambert's equal-area projection, about the way to the eye.
+// Normals are mapped to a disc by Lambert's equal-area projection, about the way to the eye. They may have any length.
 fn pack_surface(id: u32, normal: vec3f) -> vec4u {
-    let on_disc = normal.xy * inverseSqrt(max(2.0 + 2.0 * normal.z, 1e-4));
+    let squared = dot(normal, normal);
+    let on_disc = normal.xy * inverseSqrt(max(2.0 * (squared + sqrt(squared) * normal.z), 1e-4 * squared));
     @if(!WIDE_SURFACES) let bytes = vec2u(on_disc * 127.0 + 127.5);
     @if(!WIDE_SURFACES) return vec4u(id, bytes.x | (bytes.y << 8u), 0u, 0u);
     @if(WIDE_SURFACES) let words = vec2u((on_disc * 127.0 + 127.5) * 256.0);
@@ -56,8 +58,9 @@ fn surface_normal(surface: vec4u) -> vec3f {
 
 // A surface's own ink is base * hue * OWN_INK + DARKEST_INK. The square root of base * hue is kept in 5, 6 and 5 bits.
 fn pack_ink(base: vec3f) -> u32 {
-    let root = saturate(base * inverseSqrt(max(max(base.r, base.g), max(base.b, 1e-9))));
-    return dot(vec3u(vec3i(root * vec3f(31.0, 63.0, 31.0) + 0.5)), vec3u(1u, 32u, 2048u));
+    let peak = max(max(base.r, base.g), max(base.b, 1e-9));
+    let root = min(base * inverseSqrt(peak), vec3f(1.0));
+    return dot(rounded_bits(root * vec3f(31.0, 63.0, 31.0)), vec3u(1u, 32u, 2048u)) & 0xffffu;
 }
 
 fn unpack_ink(bits: u32) -> vec3f {

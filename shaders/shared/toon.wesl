@@ -1,6 +1,6 @@
 // Our own shading: lights are summed, then cut into bands.
 
-import package::color::{largest, linear_from_srgb, mix_by_eye, raised, srgb_from_linear};
+import package::color::{largest, linear_from_srgb, mix_by_eye, raised_hue, srgb_from_linear};
 import package::frame::toward_eye;
 import package::lights::{ambient, light_count, ray_from};
 import package::look::{above, band_tint, blur_of, hue_of, look, look_sampler, matcap_image};
@@ -56,7 +56,7 @@ fn banded(spot: Spot, light: vec3f, deepen: vec3f) -> vec3f {
 fn toon(spot: Spot) -> vec3f {
     let falling = gather_light(spot);
     let light = falling.first + falling.others;
-    let deepen = raised(hue_of(spot.base), look.hue);
+    let deepen = raised_hue(spot.base + 1e-6, look.hue);
     var tint = banded(spot, light, deepen);
     // Banding both sides of a shadow and blending keeps its border as smooth as a band's.
     @if(SHADOWS) tint = mix(banded(spot, falling.others, deepen), tint, spot.unshadowed);

@@ -25,3 +25,13 @@ macro_rules! gpu_struct {
 }
 
 pub(crate) use gpu_struct;
+
+/// The bits that `unpack2x16unorm` reads as `value`.
+pub(crate) fn unorm16(value: f32) -> u16 {
+    (value * 65535.0 + 0.5) as u16
+}
+
+/// The bits that `unpack2x16snorm` reads as `value`.
+pub(crate) fn snorm16(value: f32) -> u16 {
+    (value * 32767.0 + 0.5_f32.copysign(value)) as i16 as u16
+}

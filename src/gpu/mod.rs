@@ -27,7 +27,7 @@ pub use timer::PassTime;
 
 pub(crate) use bind_groups::Resource;
 pub(crate) use buffer::{Mirror, Stretchy};
-pub(crate) use layout::gpu_struct;
+pub(crate) use layout::{gpu_struct, snorm16, unorm16};
 pub(crate) use pipelines::Raster;
 pub(crate) use readback::Readback;
 pub(crate) use recorder::{Groups, Recorder, Scratch, Workspace};

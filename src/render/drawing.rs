@@ -215,8 +215,9 @@ impl<'a> Geometry<'a> {
         } else {
             (!batch.double_sided).then_some(Face::Back)
         };
+        let features = (stage.features)(batch) | Features::TWO_SIDED.when(stage.culls_faces && batch.double_sided);
         Raster {
-            program: Program::raster(stage.module, (stage.features)(batch).with_varyings()),
+            program: Program::raster(stage.module, features.with_varyings()),
             layout: Some([&layouts.depth_only, &layouts.unlit, &layouts.lit][stage.groups - 2].clone()),
             vertex_buffers: if shape.rows == 2 { TWO_ROWS } else { THREE_ROWS },
             primitive: wgpu::PrimitiveState {

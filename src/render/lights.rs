@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, TextureFormat};
 use super::{Plan, draw_list::Span, resident::Layouts, shadow_fit::ShadowView};
 use crate::{
     LightKind, Scene, asset,
-    gpu::{Context, Recorder, RenderError, Resource, gpu_struct},
+    gpu::{Context, Recorder, RenderError, Resource, gpu_struct, snorm16, unorm16},
     limits,
     shader::Features,
 };
@@ -35,7 +35,8 @@ gpu_struct! {
         count: u32,
         ground: Vec3,
         shadow_count: u32,
-        first: Light,
+        sun: [[u16; 2]; 3],
+        sun_strength: f32,
         shadows: [ShadowMap; 6],
     }
 }
@@ -137,12 +138,14 @@ impl LightBuffers {
         maps: Option<wgpu::TextureView>,
     ) -> Lit {
         let (sky, ground, count) = (lights.sky, lights.ground, lights.all.len() as u32);
+        let Light { place, color, .. } = lights.in_view[0];
         let mut lighting = Lighting {
             sky,
             ground,
             count,
             shadow_count: shadows.len() as u32,
-            first: lights.in_view[0],
+            sun: [0, 1, 2].map(|axis| [unorm16(color[axis] / color.max_element()), snorm16(place[axis])]),
+            sun_strength: color.max_element(),
             ..Lighting::default()
         };
         let map_from_clip =

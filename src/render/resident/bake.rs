@@ -1,12 +1,13 @@
 //! Lays one piece of a primitive out as the GPU reads it: vertices, morph offsets, then indices.
 
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
+use glam::{Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{detail, pages::Slice};
 use crate::{
     Bounds,
     asset::{Morph, Primitive, Surface, Topology},
+    gpu::{snorm16, unorm16},
 };
 
 type Row = [u32; 4];
@@ -132,16 +133,11 @@ fn halves(low: u16, high: u16) -> u32 {
     u32::from(low) | u32::from(high) << 16
 }
 
-fn unorm16(value: f32) -> u16 {
-    (value * 65535.0 + 0.5) as u16
-}
-
 /// The inverse of `unfold_normal` in `octahedral.wesl`.
 fn fold_normal(normal: Vec3) -> u32 {
     let flat = normal.xy() / normal.abs().element_sum();
     let folded = if normal.z < 0.0 { (1.0 - flat.yx().abs()).copysign(flat) } else { flat };
-    let [x, y] = (folded * 32767.0 + Vec2::splat(0.5).copysign(folded)).to_array().map(|value| value as i16 as u16);
-    halves(x, y)
+    halves(snorm16(folded.x), snorm16(folded.y))
 }
 
 fn push_vertex(rows: &mut Vec<Row>, primitive: &Primitive, surface: &Surface, vertex: usize) {

@@ -12,19 +12,18 @@ use super::{
 use crate::{
     Scene, Style,
     asset::{Sampling, Wrap},
-    gpu::{Context, Resource, gpu_struct},
+    gpu::{Context, Resource, gpu_struct, unorm16},
     shader::Features,
     style::{Fill, MatcapBlend, PaintMode},
 };
 
 gpu_struct! {
     struct Band {
-        color: Vec3,
-        threshold: f32,
+        tone: [u16; 4],
         softness: f32,
         fill: u32,
         coverage: f32,
-        unused: f32,
+        _padding: [f32; 3],
     }
 }
 
@@ -48,8 +47,7 @@ gpu_struct! {
         normal_maps: f32,
         emissive: f32,
         band_count: u32,
-        smoothing: f32,
-        _padding: f32,
+        _padding: Vec2,
         bands: [Band; 64],
     }
 }
@@ -111,6 +109,7 @@ fn features(style: &Style) -> Features {
     let plain = matches!(style.shade.bands[..], [band] if band.softness == 0.0) && !patterned;
     Features::BANDS.when(!plain)
         | Features::LIT_TINT.when(style.shade.lit.linear_rgb() != Vec3::ONE)
+        | Features::CRISP.when(style.pixel.enabled)
         | Features::PATTERNS.when(patterned)
         | Features::HIGHLIGHT.when(style.highlight.strength > 0.0)
         | Features::RIM_LIGHT.when(style.rim.strength > 0.0)
@@ -130,9 +129,9 @@ fn values(style: &Style) -> Look {
     sorted.sort_by(|a, b| b.threshold.total_cmp(&a.threshold));
     let mut bands = [Band::default(); 64];
     for (to, band) in bands.iter_mut().zip(sorted) {
-        let (threshold, softness, coverage) = (band.threshold.max(1e-4), band.softness, band.coverage);
+        let tone = band.color.linear_rgb().extend(band.threshold.max(1e-4)).to_array().map(unorm16);
         *to =
-            Band { color: band.color.linear_rgb(), threshold, softness, fill: band.fill as u32, coverage, unused: 0.0 };
+            Band { tone, softness: band.softness, fill: band.fill as u32, coverage: band.coverage, ..Band::default() };
     }
     Look {
         lit: shade.lit.linear_rgb(),
@@ -153,8 +152,7 @@ fn values(style: &Style) -> Look {
         normal_maps: shade.normal_maps,
         emissive: shade.emissive,
         band_count: shade.bands.len() as u32,
-        smoothing: f32::from(!style.pixel.enabled),
-        _padding: 0.0,
+        _padding: Vec2::ZERO,
         bands,
     }
 }
