@@ -18,6 +18,7 @@ fn fragment(point: Point, @if(TWO_SIDED) @builtin(front_facing) front: bool) -> 
     @if(!TWO_SIDED) let front = true;
     var surface: Surface;
     surface.packed = pack_surface(point.id, facing_way(point, front));
+    @if(LEVELLESS) surface.packed.x |= surface.packed.y << 16u;
     @if(CUT_OUT && MSAA) surface.samples = solid_samples(point);
     @if(CUT_OUT && !MSAA) if solid_samples(point) == 0u { discard; }
     return surface;

@@ -1,12 +1,15 @@
 // Reading what the geometry passes drew, one sample at a time. Pixels must be inside the targets.
 
-import package::frame::SAMPLES;
+import package::frame::{SAMPLES, frame};
 import package::parts::{surface_part, unpack_ink};
 
 @if(!COMPUTED && MSAA) @group(0) @binding(2) var depths: texture_depth_multisampled_2d;
 @if(!COMPUTED && !MSAA) @group(0) @binding(2) var depths: texture_depth_2d;
 @if(!COMPUTED && MSAA) @group(0) @binding(3) var surfaces: texture_multisampled_2d<u32>;
-@if(!COMPUTED && !MSAA) @group(0) @binding(3) var surfaces: texture_2d<u32>;
+@if(!COMPUTED && !MSAA && !LEVELLESS) @group(0) @binding(3) var surfaces: texture_2d<u32>;
+// For each `textureLoad` of a level, lavapipe works out that level's layout in every lane. These two need none.
+@if(LEVELLESS) @group(0) @binding(3) var surfaces: texture_storage_2d<r32uint, read>;
+@group(0) @binding(30) var nearest_texel: sampler;
 @if(!COMPUTED && MSAA) @group(0) @binding(4) var inks: texture_multisampled_2d<u32>;
 @if(!COMPUTED && !MSAA) @group(0) @binding(4) var inks: texture_2d<u32>;
 
@@ -21,14 +24,19 @@ fn sample_texel(pixel: vec2i, index: i32) -> vec2i {
 }
 
 fn load_depth(pixel: vec2i, index: i32) -> f32 {
-    @if(!COMPUTED) return textureLoad(depths, pixel, index);
+    @if(!COMPUTED && !LEVELLESS) return textureLoad(depths, pixel, index);
+    @if(LEVELLESS) return textureSampleLevel(depths, nearest_texel, (vec2f(pixel) + 0.5) * (1.0 / vec2f(frame.size)), 0);
     @if(COMPUTED) return bitcast<f32>(textureLoad(shapes, sample_texel(pixel, index), 0).x);
 }
 
 fn load_surface(pixel: vec2i, index: i32) -> vec4u {
-    @if(!COMPUTED) return textureLoad(surfaces, pixel, index);
-    @if(COMPUTED) return (textureLoad(shapes, sample_texel(pixel, index), 0).yyzz >> vec4u(0u, 16u, 0u, 16u))
-        & vec4u(0xffffu);
+    @if(!COMPUTED && !LEVELLESS) return textureLoad(surfaces, pixel, index);
+    @if(LEVELLESS) return halves_of(vec2u(textureLoad(surfaces, pixel).x, 0u));
+    @if(COMPUTED) return halves_of(textureLoad(shapes, sample_texel(pixel, index), 0).yz);
+}
+
+fn halves_of(words: vec2u) -> vec4u {
+    return (words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
 }
 
 // One more than the part's index, or 0 for the background.

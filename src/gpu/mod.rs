@@ -46,6 +46,8 @@ pub(crate) struct Context {
     pub rasterizes_weakly: bool,
     pub has_wide_atomics: bool,
     pub relay: Option<relay::Relay>,
+    /// Reads the first level, unfiltered.
+    pub nearest_texel: wgpu::Sampler,
     pipelines: pipelines::Pipelines,
     targets: Mutex<targets::Pool>,
     /// Buffers, textures and pipelines made so far.
@@ -65,6 +67,7 @@ impl Context {
             is_cpu,
             rasterizes_weakly: COMPUTE_CHIPS.iter().any(|chip| adapter.name.contains(chip)),
             has_wide_atomics: device.features().contains(device::WIDE_ATOMICS),
+            nearest_texel: device.create_sampler(&wgpu::SamplerDescriptor { lod_max_clamp: 0.0, ..Default::default() }),
             pipelines: Default::default(),
             targets: Mutex::default(),
             created: AtomicU64::new(0),

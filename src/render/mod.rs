@@ -126,7 +126,7 @@ impl Renderer {
         target: &Target<'_>,
     ) -> Result<wgpu::SubmissionIndex, RenderError> {
         let Self { context, scratch, resident, passes, stats, rasterizer } = self;
-        let plan = Plan { rasterizer: *rasterizer, ..plan };
+        let plan = Plan { rasterizer: *rasterizer, is_on_cpu: context.is_cpu, ..plan };
         let outcome = context.guarded(|| {
             let mut recorder = Recorder::new(context, scratch);
             *stats = Self::draw(&mut recorder, resident, passes, scene, plan, target)?;

@@ -40,6 +40,7 @@ pub(crate) struct Plan {
     pub camera: Camera,
     pub pass: Pass,
     pub optimize: bool,
+    pub is_on_cpu: bool,
     pub time: f64,
     /// In output pixels, as `tile` is.
     pub full_size: UVec2,
@@ -78,6 +79,7 @@ impl Plan {
             camera,
             pass: view.pass,
             optimize: view.optimize,
+            is_on_cpu: false,
             time,
             full_size,
             tile,
@@ -186,9 +188,10 @@ impl Plan {
 
     /// The features of a shader that reads the pre-pass.
     pub fn gbuffer(&self) -> Features {
-        self.msaa()
+        let special = self.msaa()
             | Features::WIDE_SURFACES.when(self.has_wide_surfaces())
-            | Features::COMPUTED.when(self.is_computed())
+            | Features::COMPUTED.when(self.is_computed());
+        special | Features::LEVELLESS.when(self.is_on_cpu && special.is_empty())
     }
 
     pub(super) fn frame(&self) -> Frame {

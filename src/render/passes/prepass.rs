@@ -1,7 +1,7 @@
 //! The depth pre-pass: reversed-Z depth, with each sample's id and normal.
 
 use glam::Vec4;
-use wgpu::{LoadOp, TextureFormat};
+use wgpu::{LoadOp, TextureFormat, TextureUsages};
 
 use super::{attach, blocked_pixels, compute::Canvas, occlusion};
 use crate::{
@@ -58,8 +58,13 @@ fn draw(
     let (context, plan) = (recorder.context, geometry.plan);
     // No 32-bit integer format is sure to multisample.
     let format = if plan.has_wide_surfaces() { TextureFormat::Rgba16Uint } else { TextureFormat::Rg16Uint };
+    let mut shape = TextureShape::attachment(plan.size(), format, plan.samples);
+    if plan.gbuffer().contains(Features::LEVELLESS) {
+        (shape.format, shape.usage) = (TextureFormat::R32Uint, shape.usage | TextureUsages::STORAGE_BINDING);
+        recorder.offer("nearest_texel", &context.nearest_texel);
+    }
     let depth = geometry.depth_target(context);
-    let surfaces = context.target("surfaces", TextureShape::attachment(plan.size(), format, plan.samples));
+    let surfaces = context.target("surfaces", shape);
     recorder.offer("depths", &depth);
     recorder.offer("surfaces", &surfaces);
     let stage = Stage {
@@ -74,7 +79,7 @@ fn draw(
         writes_depth: |_| true,
         culls_faces: true,
         samples: plan.samples,
-        targets: [Some(format.into()), None],
+        targets: [Some(shape.format.into()), None],
     };
     // Depth alone marks the background, so surfaces need no clearing.
     let depth_load = if is_first { LoadOp::Clear(0.0) } else { LoadOp::Load };
