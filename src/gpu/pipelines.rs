@@ -73,6 +73,10 @@ impl<K: Clone + Eq + Hash, V> Cache<K, V> {
         let slot = self.0.lock().expect("no holder panics").entry(key.clone()).or_default().clone();
         slot.get_or_init(|| Arc::new(make())).clone()
     }
+
+    fn has(&self, key: &K) -> bool {
+        self.0.lock().expect("no holder panics").contains_key(key)
+    }
 }
 
 struct Shader {
@@ -141,6 +145,17 @@ impl Context {
                 cache: None,
             });
             Compiled { layout: pipeline.get_bind_group_layout(0), pipeline, bindings }
+        })
+    }
+
+    /// Runs `work` on this thread, while others compile those of `kernels` that are new.
+    pub fn while_compiling<T>(&self, kernels: &[Program], work: impl FnOnce() -> T) -> T {
+        rayon::in_place_scope(|scope| {
+            for program in kernels.iter().filter(|program| !self.pipelines.kernels.has(program)) {
+                // Error scopes belong to a thread. A kernel that could not be made fails the frame that uses it.
+                scope.spawn(|_| _ = self.guarded(|| Ok(self.kernel(program, std::iter::empty()))));
+            }
+            work()
         })
     }
 

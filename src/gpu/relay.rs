@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 const QUERIES: u32 = 256;
 /// Draws are handed over in this many legs, if those are long enough.
 const LEGS: u64 = 32;
-const LEAST_LEG_INDICES: u64 = 16_000;
+const LEAST_LEG_INDICES: u64 = 40_000;
 
 pub(crate) struct Relay {
     queries: wgpu::QuerySet,

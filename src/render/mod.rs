@@ -170,15 +170,20 @@ impl Renderer {
             recorder.offer_uniform("frame", &plan.frame());
             passes.deform.run(recorder, resident, &list)?;
             let mut geometry = Geometry::new(recorder, &mut passes.solids, resident, &plan, scene.style(), list)?;
-
-            let shadow_maps = shadow::run(recorder, &mut geometry)?;
-            prepass::run(recorder, &mut geometry)?;
-            let lit = passes.lighting.upload(recorder, &lights, &geometry.list.shadows, shadow_maps);
             in_place = InPlace::new(scene, &geometry, &inks, target);
-            layers |= cel::run(recorder, &mut geometry, &lit, ground.as_ref(), in_place.as_ref(), inks.are_drawn())?;
             let readers = Features::INK_TILES.when(in_place.is_some())
                 | Features::BLEND_LAYER.when(geometry.list.blended_region.is_some());
-            layers |= passes.edges.run(recorder, &plan, &inks, readers)?;
+            let line_kernels = inks.kernels(&plan, readers);
+
+            let lit = context.while_compiling(&line_kernels, || {
+                let shadow_maps = shadow::run(recorder, &mut geometry)?;
+                prepass::run(recorder, &mut geometry)?;
+                let lit = passes.lighting.upload(recorder, &lights, &geometry.list.shadows, shadow_maps);
+                layers |=
+                    cel::run(recorder, &mut geometry, &lit, ground.as_ref(), in_place.as_ref(), inks.are_drawn())?;
+                Ok::<_, RenderError>(lit)
+            })?;
+            layers |= passes.edges.run(recorder, &plan, &inks, &line_kernels)?;
             layers |= blended::run(recorder, &geometry, &lit, layers);
             layers |= compose::data_layer(&plan, target);
             (stats.draw_calls, stats.triangles) =

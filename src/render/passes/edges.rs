@@ -115,6 +115,18 @@ impl Inks {
         if self.are_drawn() { self.line_reach_pixels() + crowding as f32 + 6.0 } else { 0.0 }
     }
 
+    /// Find, trace and stroke, as far as they run. `readers` says which of `INK_TILES` and `BLEND_LAYER` follow.
+    pub fn kernels(&self, plan: &Plan, readers: Features) -> Vec<Program> {
+        use Features as F;
+        let traced = F::THINNING | F::SIDED | F::CRISP | F::FOG | F::BLEND_LAYER;
+        let stages = [("find", F::THINNING), ("trace", traced), ("stroke", !F::BLEND_LAYER)];
+        let count = if self.features.contains(F::CRISP) { 2 } else { 3 } * usize::from(self.are_drawn());
+        let kernel = |&(name, used): &(&'static str, Features)| {
+            Program::kernel(name, name, plan.gbuffer() | ((self.features | readers) & used))
+        };
+        stages[..count].iter().map(kernel).collect()
+    }
+
     /// How far from its edge a line can lie.
     fn line_reach_pixels(&self) -> f32 {
         let varied = if self.features.contains(Features::HAND_DRAWN) { 2.0 } else { 1.0 };
@@ -158,24 +170,22 @@ impl Edges {
         Self { nibs: Mirror::new("looks", BufferUsages::empty()), strokes }
     }
 
-    /// `readers` says which of `INK_TILES` and `BLEND_LAYER` follow. Gives the features with which those read the lines.
+    /// `kernels` are those of `inks`. Gives the features with which later passes read the lines.
     pub fn run(
         &mut self,
         recorder: &mut Recorder<'_>,
         plan: &Plan,
         inks: &Inks,
-        readers: Features,
+        kernels: &[Program],
     ) -> Result<Features, RenderError> {
-        if !inks.are_drawn() {
-            return Ok(Features::empty());
-        }
+        let [find, trace, stroke @ ..] = kernels else { return Ok(Features::empty()) };
         let (context, pixels) = (recorder.context, super::blocked_pixels(plan.size()));
         let first_cell = plan.region.origin.as_ivec2() / inks.inking.cell_size - 1;
         let cells = plan.region.end().as_ivec2() / inks.inking.cell_size + 2 - first_cell;
         let cell_words = 2 * cells.element_product() as usize;
         let strokes = self.strokes.reserve_exact::<u32>(context, pixels)?;
         recorder.offer_layer("pens_out", "pens", TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
-        if readers.contains(Features::BLEND_LAYER) {
+        if trace.features.contains(Features::BLEND_LAYER) {
             let shape = TextureShape::storage(plan.size(), TextureFormat::R32Uint);
             recorder.offer_layer("pen_depths_out", "pen_depths", shape);
         }
@@ -190,27 +200,17 @@ impl Edges {
         recorder.offer("crowded", &crowding);
         recorder.offer_zeroed("stroke_keys", &strokes, pixels);
         recorder.offer("strokes", &strokes);
-        if readers.contains(Features::INK_TILES) || inks.features.contains(Features::FLOOD) {
+        if stroke.iter().any(|stroke| stroke.features.intersects(Features::INK_TILES | Features::FLOOD)) {
             let tiles = ink_tiles(plan).element_product() as usize;
             let inked_tiles = recorder.offer_zeros("inked_tiles_out", tiles)?;
             recorder.offer("inked_tiles", &inked_tiles);
         }
 
-        let kernel = |module: &'static str, name: &'static str, used: Features| {
-            Program::kernel(module, name, plan.gbuffer() | ((inks.features | readers) & used))
-        };
-        recorder.dispatch(
-            "edges: find",
-            &kernel("find", "find", Features::THINNING),
-            super::over_blocks(plan, UVec2::new(4, 8)),
-        );
-        let traced = Features::THINNING | Features::SIDED | Features::CRISP | Features::FOG | Features::BLEND_LAYER;
-        recorder.dispatch("edges: trace", &kernel("trace", "trace", traced), over_suspects.clone());
-        if inks.features.contains(Features::CRISP) {
-            return Ok(Features::LINES);
-        }
+        recorder.dispatch("edges: find", find, super::over_blocks(plan, UVec2::new(4, 8)));
+        recorder.dispatch("edges: trace", trace, over_suspects.clone());
+        let [stroke] = stroke else { return Ok(Features::LINES) };
         let seeds = (!inks.are_stroked()).then(|| flood::offer_seeds(recorder, plan));
-        recorder.dispatch("edges: stroke", &kernel("stroke", "stroke", !Features::BLEND_LAYER), over_suspects);
+        recorder.dispatch("edges: stroke", stroke, over_suspects);
         let Some(seeds) = seeds else { return Ok(Features::LINES) };
         let reach_pixels = inks.line_reach_pixels() as u32 + 2;
         flood::run(recorder, plan, seeds, inks.features & Features::SIDED, reach_pixels)?;
