@@ -5,7 +5,7 @@
 import package::frame::{clamp_pixel, frame, pixel_index};
 import package::gbuffer::load_depth;
 import package::inking::{
-    LONGEST_SEED_OFFSET, crossings, in_front_of, inking, load_pen, stroke_coverage, stroke_keys, unhidden,
+    LONGEST_SEED_OFFSET, in_front_of, inking, load_crossings, load_pen, stroke_coverage, stroke_keys, unhidden,
 };
 import package::strokes::{
     BY_FLOOD, INK_TILE, flooded, ink_tile_index, ink_tile_of, pack_pixel, stroke_key, unpack_pixel,
@@ -69,7 +69,7 @@ fn wet_pixel(thread: vec3u) -> vec2i {
 @compute @workgroup_size(64)
 fn drain(@builtin(global_invocation_id) thread: vec3u) {
     let pixel = wet_pixel(thread);
-    if all(pixel < frame.size) && crossings[pixel_index(pixel)] == 0u { textureStore(seeds_out, pixel, vec4u(0u)); }
+    if all(pixel < frame.size) && load_crossings(pixel) == 0u { textureStore(seeds_out, pixel, vec4u(0u)); }
 }
 
 @compute @workgroup_size(64)
@@ -107,7 +107,7 @@ fn settle(@builtin(global_invocation_id) thread: vec3u) {
     let seed = textureLoad(flooded, pixel, 0);
     if seed.w == 0u { return; }
     let source = unpack_pixel(seed.x);
-    let pen = load_pen(source, crossings[pixel_index(source)]);
+    let pen = load_pen(source, load_crossings(source));
     let away = away_from(seed, pixel);
     let reach = stroke_coverage(vec4f(radius_of(seed)), vec4f(away)).x;
     let coverage = reach * unpack2x16unorm(seed.z).y * unhidden(pixel, pen, away);

@@ -1,6 +1,6 @@
 // What the edge pass's stages share.
 
-import package::frame::{SAMPLES, frame, height_in_depth};
+import package::frame::{SAMPLES, frame, height_in_depth, pixel_index};
 import package::gbuffer::{load_depth, load_part};
 import package::strokes::pens;
 
@@ -61,9 +61,10 @@ struct Pen {
 @group(0) @binding(6) var<storage> nibs: array<Nib>;
 // The pixels that may hold an edge.
 @group(0) @binding(7) var<storage, read_write> suspects: array<u32>;
-// For each pixel, the edges that it owns: four bits of samples for each of left, right, up and down.
-// The high half belongs to its pen.
-@group(0) @binding(8) var<storage, read_write> crossings: array<u32>;
+// For each pixel, a mask of the edges that it owns, with a bit for each sample in each of left, right, up and down.
+// Some of its pen follows. With one sample, two pixels share a word.
+@group(0) @binding(8) var<storage, read_write> crossings_out: array<atomic<u32>>;
+@group(0) @binding(11) var<storage> crossings: array<u32>;
 // For each cell, its covered samples, and then the widths of its crossings in sixteenths of a pixel.
 @group(0) @binding(9) var<storage, read_write> crowding: array<atomic<u32>>;
 @group(0) @binding(10) var<storage, read_write> stroke_keys: array<atomic<u32>>;
@@ -73,17 +74,31 @@ fn pack_pen(pen: Pen, ink: vec3f) -> vec4u {
     return vec4u(pack4x8unorm(vec4f(sqrt(ink), pen.kept)), pack4x8unorm(sqrt(pen.radii / inking.widest_radius)), 0u, 0u);
 }
 
-fn pack_crossings(pen: Pen, mask: u32) -> u32 {
-    return mask | (pen.other << 16u) | (u32(pen.sided) << 26u) | (u32(pen.sample) << 27u);
+// Where each direction's bits begin in a mask.
+const DIRECTION_BITS = vec4u(0u, 1u, 2u, 3u) * u32(SAMPLES);
+const MASK_BITS = 4u * u32(SAMPLES);
+
+fn store_crossings(pixel: vec2i, mask: u32, pen: Pen) {
+    let bits = mask | ((pen.other | (u32(pen.sided) << 10u) | (u32(pen.sample) << 11u)) << MASK_BITS);
+    let at = u32(pixel_index(pixel));
+    @if(MSAA) atomicStore(&crossings_out[at], bits);
+    @if(!MSAA) atomicOr(&crossings_out[at >> 1u], bits << (16u * (at & 1u)));
 }
 
-// `own` is the pixel's word of `crossings`.
+fn load_crossings(pixel: vec2i) -> u32 {
+    let at = u32(pixel_index(pixel));
+    @if(MSAA) return crossings[at];
+    @if(!MSAA) return (crossings[at >> 1u] >> (16u * (at & 1u))) & 0xffffu;
+}
+
+// `own` is the pixel's crossings.
 fn load_pen(pixel: vec2i, own: u32) -> Pen {
     let texel = textureLoad(pens, pixel, 0);
     let roots = unpack4x8unorm(texel.y);
-    let sample = i32(own >> 27u) % SAMPLES;
-    return Pen(sample, load_depth(pixel, sample), load_part(pixel, sample), (own >> 16u) & 1023u,
-        (own & (1u << 26u)) != 0u, roots * roots * inking.widest_radius, unpack4x8unorm(texel.x).w);
+    let rest = own >> MASK_BITS;
+    let sample = i32(rest >> 11u) % SAMPLES;
+    return Pen(sample, load_depth(pixel, sample), load_part(pixel, sample), rest & 1023u, (rest & 1024u) != 0u,
+        roots * roots * inking.widest_radius, unpack4x8unorm(texel.x).w);
 }
 
 // In pixels. Wobble can carry a flood's seed far from its pen.

@@ -5,8 +5,8 @@
 
 import package::frame::{SAMPLES, frame, pixel_index, sample_offset};
 import package::inking::{
-    LONGEST_SEED_OFFSET, Pen, crossings, crowding_index, inking, load_pen, nibs, stroke_coverage, stroke_keys,
-    suspects, unhidden,
+    DIRECTION_BITS, LONGEST_SEED_OFFSET, Pen, crowding_index, inking, load_crossings, load_pen, nibs, stroke_coverage,
+    stroke_keys, suspects, unhidden,
 };
 import package::noise::value_noise3;
 import package::parts::parts;
@@ -34,7 +34,7 @@ struct Segments {
 }
 
 fn bits_of(mask: u32, index: i32) -> vec4f {
-    return vec4f((vec4u(mask >> u32(index)) >> vec4u(0u, 4u, 8u, 12u)) & vec4u(1u));
+    return vec4f((vec4u(mask >> u32(index)) >> DIRECTION_BITS) & vec4u(1u));
 }
 
 fn fit(pixel: vec2i, own: u32) -> Segments {
@@ -46,7 +46,7 @@ fn fit(pixel: vec2i, own: u32) -> Segments {
     for (var neighbour = 0; neighbour < 9; neighbour++) {
         let step = vec2i(neighbour % 3, neighbour / 3) - 1;
         var mask = 0u;
-        if all(vec2u(pixel + step) < vec2u(frame.size)) { mask = crossings[pixel_index(pixel + step)]; }
+        if all(vec2u(pixel + step) < vec2u(frame.size)) { mask = load_crossings(pixel + step); }
         for (var index = 0; index < SAMPLES; index++) {
             let at = vec2f(step) + sample_offset(index);
             let present = bits_of(mask, index);
@@ -195,6 +195,6 @@ fn stroke(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread_number(thread);
     if slot >= tallied[3] { return; }
     let pixel = unpack_pixel(suspects[slot]);
-    let own = crossings[pixel_index(pixel)];
+    let own = load_crossings(pixel);
     if own != 0u { stroke_pixel(pixel, own); }
 }

@@ -5,7 +5,7 @@ import package::color::fog_over;
 import package::frame::{SAMPLES, clamp_pixel, distance_at, frame, height_in_depth, pixel_index, view_height};
 import package::gbuffer::{load_depth, load_ink, load_surface};
 import package::inking::{
-    Pen, crossings, crowding, crowding_index, inking, nibs, pack_crossings, pack_pen, stroke_keys, suspects,
+    DIRECTION_BITS, Pen, crowding, crowding_index, inking, nibs, pack_pen, store_crossings, stroke_keys, suspects,
 };
 import package::parts::{parts, surface_normal, surface_part};
 import package::strokes::{stroke_key, unpack_pixel};
@@ -132,7 +132,7 @@ fn trace_pixel(pixel: vec2i) {
 
         var sided = vec4<bool>();
         @if(SIDED) sided = drawn & edges.silhouette & (near.part != vec4u(part));
-        mask |= dot(select(vec4u(0u), vec4u(1u, 0x10u, 0x100u, 0x1000u), drawn), vec4u(1u)) << u32(index);
+        mask |= dot(vec4u(drawn) << DIRECTION_BITS, vec4u(1u)) << u32(index);
         ink_pixels += dot(edges.widths, vec4f(edges.kept));
         pen.radii = max(pen.radii, edges.widths * select(vec4f(0.5), vec4f(1.0), sided));
         if depth > pen.depth {
@@ -152,7 +152,7 @@ fn trace_pixel(pixel: vec2i) {
     @if(FOG) ink = fog_over(ink, nibs[look].fog, nibs[look].fog_range, distance_at(pen.depth));
     textureStore(pens_out, pixel, pack_pen(pen, ink));
     @if(BLEND_LAYER) textureStore(pen_depths_out, pixel, vec4u(bitcast<u32>(pen.depth)));
-    @if(!CRISP) crossings[pixel_index(pixel)] = pack_crossings(pen, mask);
+    @if(!CRISP) store_crossings(pixel, mask, pen);
     @if(THINNING) atomicAdd(&crowding[crowding_index(pixel) + 1], u32(16.0 * ink_pixels));
 }
 

@@ -193,9 +193,11 @@ impl Edges {
         recorder.offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, ..inks.inking });
         recorder.offer("nibs", &self.nibs.upload(context, inks.nibs.clone())?);
         let suspects = recorder.workspace::<u32>(Workspace::List, pixels)?;
-        let crossings = recorder.workspace::<u32>(Workspace::Pixels, pixels)?;
+        let crossing_words = if plan.samples > 1 { pixels } else { pixels / 2 };
+        let crossings = recorder.workspace::<u32>(Workspace::Pixels, crossing_words)?;
         recorder.offer("suspects", &suspects);
-        recorder.offer_zeroed("crossings", &crossings, pixels);
+        recorder.offer_zeroed("crossings_out", &crossings, crossing_words);
+        recorder.offer("crossings", &crossings);
         let crowding = recorder.offer_zeros("crowding", cell_words)?;
         recorder.offer("crowded", &crowding);
         recorder.offer_zeroed("stroke_keys", &strokes, pixels);
