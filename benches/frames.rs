@@ -102,19 +102,10 @@ fn frame_milliseconds(gpu: &Gpu, target: &wgpu::TextureView, scene: &mut Scene) 
 fn main() -> Outcome<()> {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let gpu = Gpu::headless()?;
-    let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: SIZE.x, height: SIZE.y, depth_or_array_layers: 1 },
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
-        format: wgpu::TextureFormat::Rgba8UnormSrgb,
-        sample_count: 1,
-        mip_level_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        view_formats: &[],
-    });
+    let target = Target::texture(&gpu.device, SIZE, wgpu::TextureFormat::Rgba8UnormSrgb);
     println!("| scene | ms a frame on {} |\n|---|--:|", gpu.adapter.get_info().name);
     for (name, mut scene) in cases()?.into_iter().filter(|(name, _)| name.contains(&word)) {
-        println!("| {name} | {:.2} |", frame_milliseconds(&gpu, &target.create_view(&Default::default()), &mut scene)?);
+        println!("| {name} | {:.2} |", frame_milliseconds(&gpu, &target, &mut scene)?);
     }
     Ok(())
 }

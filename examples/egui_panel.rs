@@ -2,7 +2,7 @@
 
 mod winit_loop;
 
-use inkpass::{Color, Extent, Framing, Renderer, Scene, View, demo, wgpu};
+use inkpass::{Color, Extent, Framing, Renderer, Scene, Target, View, demo, wgpu};
 use winit::event::WindowEvent;
 use winit_loop::{Outcome, Program, Screen};
 
@@ -19,18 +19,8 @@ struct Editor {
 }
 
 fn panel_texture(device: &wgpu::Device, painter: &mut egui_wgpu::Renderer) -> (wgpu::TextureView, egui::TextureId) {
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("panel"),
-        size: wgpu::Extent3d { width: SIDE_PIXELS, height: SIDE_PIXELS, depth_or_array_layers: 1 },
-        // egui wants sRGB values in a plain format, and that is what inkpass writes to one.
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-        dimension: wgpu::TextureDimension::D2,
-        mip_level_count: 1,
-        sample_count: 1,
-        view_formats: &[],
-    };
-    let view = device.create_texture(&descriptor).create_view(&Default::default());
+    // egui wants sRGB values in a plain format, and that is what inkpass writes to one.
+    let view = Target::texture(device, [SIDE_PIXELS; 2], wgpu::TextureFormat::Rgba8Unorm);
     let id = painter.register_native_texture(device, &view, wgpu::FilterMode::Linear);
     (view, id)
 }

@@ -32,17 +32,7 @@ struct Game {
 }
 
 fn depth_texture(screen: &Screen) -> wgpu::TextureView {
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("depth"),
-        size: wgpu::Extent3d { width: screen.config.width, height: screen.config.height, depth_or_array_layers: 1 },
-        format: DEPTH_FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        view_formats: &[],
-    };
-    screen.gpu.device.create_texture(&descriptor).create_view(&Default::default())
+    Target::texture(&screen.gpu.device, [screen.config.width, screen.config.height], DEPTH_FORMAT)
 }
 
 fn ring_pipeline(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {

@@ -157,3 +157,20 @@ impl fmt::Debug for Image {
         write!(out, "Image({}x{})", self.size().x, self.size().y)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_rgb_file_of_any_size_keeps_its_pixels() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (width, height) in [(1, 1), (3, 1), (32, 32), (1025, 1), (61, 83)] {
+            let rgb = image::RgbImage::from_fn(width, height, |_, _| [(); 3].map(|()| random.u8(..)).into());
+            let mut file = Cursor::new(Vec::new());
+            rgb.write_to(&mut file, image::ImageFormat::Png).unwrap();
+            let decoded = Image::decode(file.get_ref()).unwrap();
+            assert_eq!(decoded.pixels().as_flattened(), DynamicImage::from(rgb).into_rgba8().into_raw());
+        }
+    }
+}

@@ -87,16 +87,7 @@ impl Context {
 
     pub fn texture(&self, label: &str, shape: &TextureShape) -> wgpu::Texture {
         self.created.fetch_add(1, Relaxed);
-        self.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: wgpu::Extent3d { width: shape.size.x, height: shape.size.y, depth_or_array_layers: shape.layers },
-            mip_level_count: shape.levels,
-            sample_count: shape.samples,
-            dimension: wgpu::TextureDimension::D2,
-            format: shape.format,
-            usage: shape.usage,
-            view_formats: &[],
-        })
+        shape.create(&self.device, label)
     }
 
     /// A 1x1 texture of zeros, for a binding that a shader does not read.

@@ -33,6 +33,19 @@ impl TextureShape {
     pub fn storage(size: UVec2, format: TextureFormat) -> Self {
         Self::new(size, format, TextureUsages::STORAGE_BINDING)
     }
+
+    pub fn create(&self, device: &wgpu::Device, label: &str) -> wgpu::Texture {
+        device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: self.layers },
+            mip_level_count: self.levels,
+            sample_count: self.samples,
+            dimension: wgpu::TextureDimension::D2,
+            format: self.format,
+            usage: self.usage,
+            view_formats: &[],
+        })
+    }
 }
 
 #[derive(Default)]

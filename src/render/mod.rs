@@ -51,15 +51,12 @@ pub struct FrameStats {
 /// ```
 /// # use inkpass::*;
 /// # let Gpu { device, queue, .. } = Gpu::headless()?;
-/// # let texture = device.create_texture(&wgpu::TextureDescriptor { label: None,
-/// #     size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 }, mip_level_count: 1, sample_count: 1,
-/// #     dimension: wgpu::TextureDimension::D2, format: wgpu::TextureFormat::Bgra8UnormSrgb,
-/// #     usage: wgpu::TextureUsages::RENDER_ATTACHMENT, view_formats: &[] });
+/// let texture = Target::texture(&device, [64, 64], wgpu::TextureFormat::Bgra8UnormSrgb);
 /// let mut renderer = Renderer::new(&device, &queue);
 /// let mut scene = Scene::new();
 /// scene.add(&demo::spider());
 /// let view = View::new(scene.frame(&Framing::default(), [64, 64]));
-/// renderer.render(&mut scene, &view, &texture.create_view(&Default::default()))?;
+/// renderer.render(&mut scene, &view, &texture)?;
 /// assert!(renderer.stats().triangles > 0);
 /// # Ok::<(), RenderError>(())
 /// ```

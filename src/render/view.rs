@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::Camera;
+use crate::{Camera, gpu::TextureShape};
 
 /// What a frame shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -163,6 +163,12 @@ impl<'a> From<&'a wgpu::TextureView> for Target<'a> {
 }
 
 impl Target<'_> {
+    /// A new colour or depth texture to draw into, which can also be sampled and copied from.
+    pub fn texture(device: &wgpu::Device, size: impl Into<UVec2>, format: wgpu::TextureFormat) -> wgpu::TextureView {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        TextureShape::new(size.into(), format, usage).create(device, "target").create_view(&Default::default())
+    }
+
     pub(super) fn size(&self) -> UVec2 {
         UVec2::new(self.view.texture().width(), self.view.texture().height())
     }

@@ -1,21 +1,11 @@
 //! What a game does with the library.
 
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::TextureFormat;
 
 use crate::support::*;
 
 fn texture(device: &wgpu::Device, format: TextureFormat, side: u32) -> wgpu::TextureView {
-    let descriptor = wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
-        view_formats: &[],
-    };
-    device.create_texture(&descriptor).create_view(&Default::default())
+    Target::texture(device, [side; 2], format)
 }
 
 /// The bytes of the middle texel.
@@ -58,18 +48,6 @@ fn a_frame_drawn_in_place_matches_a_composed_one() {
         for (x, y) in (0..side).flat_map(|y| (0..side).map(move |x| (x, y))) {
             assert_color(in_place[(2048 * y + 4 * x) as usize..][..4].try_into().unwrap(), composed.pixel(x, y), 3);
         }
-    }
-}
-
-#[test]
-fn a_second_renderer_gets_a_models_textures_too() {
-    let mut glb = Glb::showing(&square(40.0, 0.0), json!({}));
-    let texture = glb.texture(&halves(RED, BLUE), "png");
-    glb.json["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorTexture": texture });
-    let (mut scene, view) = (scene_of(&glb.load(), ""), View { pass: Pass::Albedo, ..View::new(flat()) });
-    for _ in 0..2 {
-        let image = Headless::on(&GPU.device, &GPU.queue).render(&mut scene, &view, [SIDE; 2]).unwrap();
-        assert_eq!([at(&image, -20, 0), at(&image, 20, 0)], [RED.0, BLUE.0]);
     }
 }
 

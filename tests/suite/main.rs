@@ -18,6 +18,7 @@ mod lighting;
 mod lines;
 mod loading;
 mod mutation;
+mod one_renderer;
 mod optimizing;
 mod passes;
 mod rasterizers;

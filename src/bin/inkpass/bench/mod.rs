@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use inkpass::{Color, Extent, Gpu, Headless, Scene, Stage, View, check_output, glam::UVec2, wgpu};
+use inkpass::{Color, Extent, Gpu, Headless, Scene, Stage, Target, View, check_output, glam::UVec2, wgpu};
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -171,17 +171,7 @@ fn target(device: &wgpu::Device, size: UVec2) -> Outcome<wgpu::TextureView> {
     if size.max_element() > largest {
         return Err(format!("--size: this GPU draws at most {largest} pixels a side at once").into());
     }
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("bench"),
-        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8UnormSrgb,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-    };
-    Ok(device.create_texture(&descriptor).create_view(&Default::default()))
+    Ok(Target::texture(device, size, wgpu::TextureFormat::Rgba8UnormSrgb))
 }
 
 fn rounded(milliseconds: f64) -> f64 {
