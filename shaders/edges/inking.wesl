@@ -1,8 +1,13 @@
 // What the edge pass's stages share.
 
-import package::frame::{SAMPLES, frame, height_in_depth, pixel_index};
-import package::gbuffer::{load_depth, load_part};
-import package::strokes::pens;
+import package::color::fog_over;
+import package::frame::{SAMPLES, distance_at, frame, height_in_depth, pixel_index, view_height};
+import package::gbuffer::{load_depth, load_ink, load_part};
+import package::parts::parts;
+import package::strokes::pack_pen_ink;
+
+// A node this many line widths across, or more, has its lines at full width.
+const FULL_WIDTH_SIZE = 12.0;
 
 struct Inking {
     // The least step that is inked, as a share of the view's height.
@@ -51,10 +56,6 @@ struct Pen {
     other: u32,
     // Whether the line keeps to one side of its edge.
     sided: bool,
-    // In pixels, for edges to the left, right, top and bottom.
-    radii: vec4f,
-    // What thinning has left of those.
-    kept: f32,
 }
 
 @group(0) @binding(5) var<uniform> inking: Inking;
@@ -68,10 +69,35 @@ struct Pen {
 // For each cell, its covered samples, and then the widths of its crossings in sixteenths of a pixel.
 @group(0) @binding(9) var<storage, read_write> crowding: array<atomic<u32>>;
 @group(0) @binding(10) var<storage, read_write> stroke_keys: array<atomic<u32>>;
+// For a pixel that owns an edge: its lines' radii until they are stroked, and then their ink.
+@group(0) @binding(19) var pens_out: texture_storage_2d<r32uint, read_write>;
 
-// A texel of `pens`. Square roots keep dark inks and thin lines precise in 8 bits.
-fn pack_pen(pen: Pen, ink: vec3f) -> vec4u {
-    return vec4u(pack4x8unorm(vec4f(sqrt(ink), pen.kept)), pack4x8unorm(sqrt(pen.radii / inking.widest_radius)), 0u, 0u);
+// In pixels, for edges to the left, right, top and bottom. Square roots keep thin lines precise in 8 bits.
+fn store_radii(pixel: vec2i, radii: vec4f) {
+    textureStore(pens_out, pixel, vec4u(pack4x8unorm(sqrt(radii / inking.widest_radius))));
+}
+
+fn load_radii(pixel: vec2i) -> vec4f {
+    let roots = unpack4x8unorm(textureLoad(pens_out, pixel).x);
+    return roots * roots * inking.widest_radius;
+}
+
+fn nib_of(part: u32) -> Nib {
+    return nibs[parts[part - 1u].material_and_look >> 16u];
+}
+
+fn store_ink(pixel: vec2i, pen: Pen, nib: Nib) {
+    var ink = select(nib.ink.rgb, load_ink(pixel, pen.sample), nib.ink.a < 0.0);
+    @if(FOG) ink = fog_over(ink, nib.fog, nib.fog_range, distance_at(pen.depth));
+    textureStore(pens_out, pixel, vec4u(pack_pen_ink(ink)));
+}
+
+// At a depth: the pixels in one of a nib's units, and what thinning leaves of its widths on a node of that size.
+fn scale_and_kept(nib: Nib, size: f32, depth: f32) -> vec2f {
+    let pixels_per_unit = frame.full_height / view_height(distance_at(depth));
+    let unit = nib.unit.x + nib.unit.y * pixels_per_unit;
+    let widest = max(max(nib.outer_width, nib.widths.x), nib.widths.y) * unit;
+    return vec2f(unit, mix(1.0, saturate(size * pixels_per_unit / max(FULL_WIDTH_SIZE * widest, 1e-9)), nib.thinning));
 }
 
 // Where each direction's bits begin in a mask.
@@ -93,12 +119,9 @@ fn load_crossings(pixel: vec2i) -> u32 {
 
 // `own` is the pixel's crossings.
 fn load_pen(pixel: vec2i, own: u32) -> Pen {
-    let texel = textureLoad(pens, pixel, 0);
-    let roots = unpack4x8unorm(texel.y);
     let rest = own >> MASK_BITS;
     let sample = i32(rest >> 11u) % SAMPLES;
-    return Pen(sample, load_depth(pixel, sample), load_part(pixel, sample), rest & 1023u, (rest & 1024u) != 0u,
-        roots * roots * inking.widest_radius, unpack4x8unorm(texel.x).w);
+    return Pen(sample, load_depth(pixel, sample), load_part(pixel, sample), rest & 1023u, (rest & 1024u) != 0u);
 }
 
 // In pixels. Wobble can carry a flood's seed far from its pen.

@@ -5,8 +5,8 @@
 
 import package::frame::{SAMPLES, frame, pixel_index, sample_offset};
 import package::inking::{
-    DIRECTION_BITS, LONGEST_SEED_OFFSET, Pen, crowding_index, inking, load_crossings, load_pen, nibs, stroke_coverage,
-    stroke_keys, suspects, unhidden,
+    DIRECTION_BITS, LONGEST_SEED_OFFSET, Pen, crowding_index, inking, load_crossings, load_pen, load_radii, nib_of,
+    scale_and_kept, store_ink, stroke_coverage, stroke_keys, suspects, unhidden,
 };
 import package::noise::value_noise3;
 import package::parts::parts;
@@ -103,22 +103,24 @@ fn room(pixel: vec2i) -> f32 {
 fn stroke_pixel(pixel: vec2i, own: u32) {
     let pen = load_pen(pixel, own);
     let segments = fit(pixel, own);
-    var radii = select(vec4f(0.0), pen.radii, segments.drawn);
-    let look = parts[pen.part - 1u].material_and_look >> 16u;
-    let full_opacity = abs(nibs[look].ink.a);
+    var radii = select(vec4f(0.0), load_radii(pixel), segments.drawn);
+    let nib = nib_of(pen.part);
+    store_ink(pixel, pen, nib);
+    let full_opacity = abs(nib.ink.a);
     var opacity = full_opacity;
     var shift = vec2f(0.0);
 
     @if(THINNING) {
-        let wanted = radii * mix(1.0, room(pixel), nibs[look].thinning) * pen.kept;
+        let kept = scale_and_kept(nib, parts[pen.part - 1u].size, pen.depth).y;
+        let wanted = radii * mix(1.0, room(pixel), nib.thinning) * kept;
         radii = max(wanted, min(radii, vec4f(0.5 * THINNEST * frame.pixels_per_scaled)));
         opacity *= max(dot(wanted, vec4f(1.0)) / max(dot(radii, vec4f(1.0)), 1e-9), FAINTEST);
     }
     @if(HAND_DRAWN) {
         let at = vec2f(pixel + frame.origin) / inking.wavelength;
         let hand = 1.5 * value_noise3(at, inking.drawing) + 0.5 * value_noise3(2.7 * at.yx, ~inking.drawing) - 1.0;
-        radii *= 1.0 + nibs[look].variation * clamp(1.4 * hand.z, -1.0, 1.0);
-        shift = hand.xy * nibs[look].wobble;
+        radii *= 1.0 + nib.variation * clamp(1.4 * hand.z, -1.0, 1.0);
+        shift = hand.xy * nib.wobble;
     }
 
     // Wide lines are scattered too, as far as the limit: that gives their cores the exact owner.

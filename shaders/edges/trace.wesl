@@ -1,22 +1,18 @@
 // Edge pass, stage 2, over the suspects: finds the edges that each pixel owns, and its pen.
 // Vectors of four are the directions left, right, up and down.
 
-import package::color::fog_over;
 import package::frame::{SAMPLES, clamp_pixel, distance_at, frame, height_in_depth, pixel_index, view_height};
-import package::gbuffer::{load_depth, load_ink, load_surface};
+import package::gbuffer::{load_depth, load_surface};
 import package::inking::{
-    DIRECTION_BITS, Pen, crowding, crowding_index, inking, nibs, pack_pen, store_crossings, stroke_keys, suspects,
+    DIRECTION_BITS, Pen, crowding, crowding_index, inking, nib_of, nibs, scale_and_kept, store_crossings, store_ink,
+    store_radii, stroke_keys, suspects,
 };
 import package::parts::{parts, surface_normal, surface_part};
 import package::strokes::{stroke_key, unpack_pixel};
 import package::tally::{tallied, thread_number};
 
-@group(0) @binding(12) var pens_out: texture_storage_2d<rg32uint, write>;
 // For blended surfaces, which cannot read the depth that they are tested against.
 @group(0) @binding(13) var pen_depths_out: texture_storage_2d<r32uint, write>;
-
-// A node this many line widths across, or more, has its lines at full width.
-const FULL_WIDTH_SIZE = 12.0;
 
 // The four samples at one distance around a sample.
 struct Ring {
@@ -109,16 +105,14 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
     widths = select(select(vec4f(0.0), widths, owned), mix(vec4f(nib.widths.x), vec4f(nib.outer_width), outer),
         silhouette);
 
-    let pixels_per_unit = frame.full_height / height;
-    let unit = nib.unit.x + nib.unit.y * pixels_per_unit;
-    let widest = max(max(nib.outer_width, nib.widths.x), nib.widths.y) * unit;
-    let kept = mix(1.0, saturate(size * pixels_per_unit / max(FULL_WIDTH_SIZE * widest, 1e-9)), nib.thinning);
-    return Edges(widths * unit, silhouette, kept);
+    let scale = scale_and_kept(nib, size, depth);
+    return Edges(widths * scale.x, silhouette, scale.y);
 }
 
 fn trace_pixel(pixel: vec2i) {
     var mask = 0u;
     var pen: Pen;
+    var radii = vec4f(0.0);
     var ink_pixels = 0.0;
     for (var index = 0; index < SAMPLES; index++) {
         let surface = load_surface(pixel, index);
@@ -134,11 +128,10 @@ fn trace_pixel(pixel: vec2i) {
         @if(SIDED) sided = drawn & edges.silhouette & (near.part != vec4u(part));
         mask |= dot(vec4u(drawn) << DIRECTION_BITS, vec4u(1u)) << u32(index);
         ink_pixels += dot(edges.widths, vec4f(edges.kept));
-        pen.radii = max(pen.radii, edges.widths * select(vec4f(0.5), vec4f(1.0), sided));
+        radii = max(radii, edges.widths * select(vec4f(0.5), vec4f(1.0), sided));
         if depth > pen.depth {
             let others = select(vec4u(0xffffffffu), near.part, drawn);
-            pen = Pen(index, depth, part, min(min(others.x, others.y), min(others.z, others.w)) & 1023u, any(sided),
-                pen.radii, edges.kept);
+            pen = Pen(index, depth, part, min(min(others.x, others.y), min(others.z, others.w)) & 1023u, any(sided));
         }
         // Pixel art has its outline in the pixel beside a silhouette, and other lines in their owner's.
         @if(CRISP) for (var lane = 0; lane < 4; lane++) {
@@ -147,10 +140,8 @@ fn trace_pixel(pixel: vec2i) {
         }
     }
     if mask == 0u { return; }
-    let look = parts[pen.part - 1u].material_and_look >> 16u;
-    var ink = select(nibs[look].ink.rgb, load_ink(pixel, pen.sample), nibs[look].ink.a < 0.0);
-    @if(FOG) ink = fog_over(ink, nibs[look].fog, nibs[look].fog_range, distance_at(pen.depth));
-    textureStore(pens_out, pixel, pack_pen(pen, ink));
+    @if(CRISP) store_ink(pixel, pen, nib_of(pen.part));
+    @if(!CRISP) store_radii(pixel, radii);
     @if(BLEND_LAYER) textureStore(pen_depths_out, pixel, vec4u(bitcast<u32>(pen.depth)));
     @if(!CRISP) store_crossings(pixel, mask, pen);
     @if(THINNING) atomicAdd(&crowding[crowding_index(pixel) + 1], u32(16.0 * ink_pixels));

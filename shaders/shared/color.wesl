@@ -53,7 +53,7 @@ fn raised_hue(color: vec3f, power: f32) -> vec3f {
         let logarithm = vec3f(bits) + m * (0.4229 + m * (-0.5821 / OCTAVE + m * (0.1592 / (OCTAVE * OCTAVE))));
         let octaves = (logarithm - largest(logarithm)) * (power / OCTAVE) + 127.0;
         let f = fract(octaves);
-        return bitcast<vec3f>(vec3i(octaves * OCTAVE + f * (-0.3046 * OCTAVE + f * (0.2264 * OCTAVE + f * (0.0782 * OCTAVE)))));
+        return bitcast<vec3f>(vec3i((octaves + f * (-0.3046 + f * (0.2264 + f * 0.0782))) * OCTAVE));
     }
 }
 

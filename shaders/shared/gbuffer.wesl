@@ -25,7 +25,8 @@ fn sample_texel(pixel: vec2i, index: i32) -> vec2i {
 
 fn load_depth(pixel: vec2i, index: i32) -> f32 {
     @if(!COMPUTED && !LEVELLESS) return textureLoad(depths, pixel, index);
-    @if(LEVELLESS) return textureSampleLevel(depths, nearest_texel, (vec2f(pixel) + 0.5) * (1.0 / vec2f(frame.size)), 0);
+    @if(LEVELLESS) let uv = (vec2f(pixel) + 0.5) * (1.0 / vec2f(frame.size));
+    @if(LEVELLESS) return textureSampleLevel(depths, nearest_texel, uv, 0);
     @if(COMPUTED) return bitcast<f32>(textureLoad(shapes, sample_texel(pixel, index), 0).x);
 }
 

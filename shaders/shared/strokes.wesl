@@ -2,7 +2,11 @@
 
 import package::frame::{frame, pixel_index};
 
-// Later passes read only the ink of a texel of `pens`. See `pack_pen`.
+// Square roots keep dark inks precise in 8 bits.
+fn pack_pen_ink(ink: vec3f) -> u32 {
+    return pack4x8unorm(vec4f(sqrt(ink), 0.0));
+}
+
 fn pen_ink(pen: vec4u) -> vec3f {
     let root = unpack4x8unorm(pen.x).rgb;
     return root * root;

@@ -184,10 +184,10 @@ impl Edges {
         let cells = plan.region.end().as_ivec2() / inks.inking.cell_size + 2 - first_cell;
         let cell_words = 2 * cells.element_product() as usize;
         let strokes = self.strokes.reserve_exact::<u32>(context, pixels)?;
-        recorder.offer_layer("pens_out", "pens", TextureShape::storage(plan.size(), TextureFormat::Rg32Uint));
+        let words = TextureShape::storage(plan.size(), TextureFormat::R32Uint);
+        recorder.offer_layer("pens_out", "pens", words);
         if trace.features.contains(Features::BLEND_LAYER) {
-            let shape = TextureShape::storage(plan.size(), TextureFormat::R32Uint);
-            recorder.offer_layer("pen_depths_out", "pen_depths", shape);
+            recorder.offer_layer("pen_depths_out", "pen_depths", words);
         }
         let over_suspects = recorder.offer_tally()?;
         recorder.offer_uniform("inking", &Inking { first_cell, cell_columns: cells.x, ..inks.inking });
