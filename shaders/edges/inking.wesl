@@ -28,6 +28,8 @@ struct Inking {
     cell_columns: i32,
     // The least that a crease can move a normal on its disc, in steps of its 8 bits.
     least_fold: i32,
+    // A lone look's, which costs less to read here than from `nibs`.
+    only_nib: Nib,
 }
 
 // One look's lines.
@@ -83,7 +85,8 @@ fn load_radii(pixel: vec2i) -> vec4f {
 }
 
 fn nib_of(part: u32) -> Nib {
-    return nibs[parts[part - 1u].material_and_look >> 16u];
+    @if(MANY_LOOKS) return nibs[parts[part - 1u].material_and_look >> 16u];
+    @if(!MANY_LOOKS) return inking.only_nib;
 }
 
 fn store_ink(pixel: vec2i, pen: Pen, nib: Nib) {
@@ -129,7 +132,8 @@ const LONGEST_SEED_OFFSET = 512.0;
 
 // Cells lie in the full image, so that tiles agree.
 fn crowding_index(pixel: vec2i) -> i32 {
-    let cell = (pixel + frame.origin) / inking.cell_size - inking.first_cell;
+    // In floats, since a CPU divides integers one lane at a time.
+    let cell = vec2i((vec2f(pixel + frame.origin) + 0.5) / f32(inking.cell_size)) - inking.first_cell;
     return 2 * (cell.y * inking.cell_columns + cell.x);
 }
 

@@ -4,7 +4,7 @@
 import package::frame::{SAMPLES, clamp_pixel, distance_at, frame, height_in_depth, pixel_index, view_height};
 import package::gbuffer::{load_depth, load_surface};
 import package::inking::{
-    DIRECTION_BITS, Pen, crowding, crowding_index, inking, nib_of, nibs, scale_and_kept, store_crossings, store_ink,
+    DIRECTION_BITS, Pen, crowding, crowding_index, inking, nib_of, scale_and_kept, store_crossings, store_ink,
     store_radii, stroke_keys, suspects,
 };
 import package::parts::{parts, surface_normal, surface_part};
@@ -71,7 +71,7 @@ fn edges_of(part: u32, depth: f32, normal: vec3f, near: Ring, far: Ring) -> Edge
     let object = parts[part - 1u].object;
     let material = parts[part - 1u].material_and_look;
     let size = parts[part - 1u].size;
-    let nib = nibs[material >> 16u];
+    let nib = nib_of(part);
 
     let steps = depth_steps(depth, near, far) / (height_in_depth(depth) * inking.depth_gap);
     let empty = near.part == vec4u(0u);

@@ -42,7 +42,7 @@ fn ink_tile_index(tile: vec2i) -> i32 {
 @if(BLENDED) @group(3) @binding(5) var flooded: texture_2d<u32>;
 @if(BLENDED) @group(3) @binding(6) var pen_depths: texture_2d<u32>;
 @if(!BLENDED) @group(0) @binding(20) var<storage> strokes: array<u32>;
-@if(!BLENDED) @group(0) @binding(21) var pens: texture_2d<u32>;
+@if(!BLENDED) @group(0) @binding(21) var pens: texture_storage_2d<r32uint, read>;
 @if(!BLENDED) @group(0) @binding(22) var flooded: texture_2d<u32>;
 
 struct Stroke {
@@ -65,7 +65,9 @@ fn line_at(pixel: vec2i) -> Stroke {
     // With no line any pen will do, and the first is in the cache.
     var source = select(pixel + vec2i(vec2u(key, key >> 5u) & vec2u(31u)) - 16, vec2i(0), key == 0u);
     @if(FLOOD) if key != 0u && (key & 1023u) == 0u { source = unpack_pixel(textureLoad(flooded, pixel, 0).x); }
-    return Stroke(pen_ink(textureLoad(pens, source, 0)), f32(i32(key >> 24u)) / 255.0, source);
+    @if(BLENDED) let pen = textureLoad(pens, source, 0);
+    @if(!BLENDED) let pen = textureLoad(pens, source);
+    return Stroke(pen_ink(pen), f32(i32(key >> 24u)) / 255.0, source);
 }
 
 @if(BLENDED)

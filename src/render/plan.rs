@@ -188,10 +188,12 @@ impl Plan {
 
     /// The features of a shader that reads the pre-pass.
     pub fn gbuffer(&self) -> Features {
-        let special = self.msaa()
+        // Storage textures have one sample, and the compute rasteriser's have a texel for each.
+        let can_be_levelless = !self.has_wide_surfaces() && (self.samples == 1 || self.is_computed());
+        self.msaa()
             | Features::WIDE_SURFACES.when(self.has_wide_surfaces())
-            | Features::COMPUTED.when(self.is_computed());
-        special | Features::LEVELLESS.when(self.is_on_cpu && special.is_empty())
+            | Features::COMPUTED.when(self.is_computed())
+            | Features::LEVELLESS.when(self.is_on_cpu && can_be_levelless)
     }
 
     pub(super) fn frame(&self) -> Frame {

@@ -37,7 +37,7 @@ fn consistent(module: &str, mut features: Features) -> Features {
     let is_kernel = matches!(module, "scan" | "shade");
     features -= F::COMPUTED.when(matches!(module, "prepass" | "shadow" | "ground" | "cel"));
     features |= F::COMPUTED.when(is_kernel) | F::IDS.when(module == "shade");
-    features -= F::LEVELLESS.when(features.intersects(F::MSAA | F::COMPUTED));
+    features -= F::LEVELLESS.when(features.contains(F::MSAA) && !features.contains(F::COMPUTED));
     features.with_varyings()
 }
 

@@ -37,6 +37,7 @@ gpu_struct! {
         first_cell: IVec2,
         cell_columns: i32,
         least_fold: i32,
+        only_nib: Nib,
     }
 }
 
@@ -87,6 +88,7 @@ impl Inks {
             drawing: (plan.time * f64::from(style.line.redraws) + 1e-6).floor() as i32,
             side: if style.line.align == LineAlign::Inside { -1.0 } else { 1.0 },
             cell_size: ((CROWDING_CELL * plan.pixels_per_scaled() / 8.0).round() as i32).clamp(1, 16) * 8,
+            only_nib: nibs.first().copied().unwrap_or_default(),
             ..Inking::default()
         };
         let features = if style.pixel.enabled {
@@ -97,7 +99,9 @@ impl Inks {
                 | Features::FLOOD.when(widest_radius * (1.0 + variation) > scatter_radius)
                 | Features::SIDED.when(sided)
         };
-        Self { features: features | Features::FOG.when(most(&|nib| nib.fog.w) > 0.0), nibs, inking, wobble }
+        let features =
+            features | Features::FOG.when(most(&|nib| nib.fog.w) > 0.0) | Features::MANY_LOOKS.when(nibs.len() > 1);
+        Self { features, nibs, inking, wobble }
     }
 
     pub fn are_drawn(&self) -> bool {
@@ -118,7 +122,7 @@ impl Inks {
     /// Find, trace and stroke, as far as they run. `readers` says which of `INK_TILES` and `BLEND_LAYER` follow.
     pub fn kernels(&self, plan: &Plan, readers: Features) -> Vec<Program> {
         use Features as F;
-        let traced = F::THINNING | F::SIDED | F::CRISP | F::FOG | F::BLEND_LAYER;
+        let traced = F::MANY_LOOKS | F::THINNING | F::SIDED | F::CRISP | F::FOG | F::BLEND_LAYER;
         let stages = [("find", F::THINNING), ("trace", traced), ("stroke", !F::BLEND_LAYER)];
         let count = if self.features.contains(F::CRISP) { 2 } else { 3 } * usize::from(self.are_drawn());
         let kernel = |&(name, used): &(&'static str, Features)| {
