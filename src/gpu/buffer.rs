@@ -70,11 +70,20 @@ const GAP_BYTES: usize = 32 << 10;
 pub(crate) struct Mirror<T> {
     buffer: Stretchy,
     sent: Vec<T>,
+    /// Whether `spare` is in use, and so the list before `sent` is worth keeping.
+    recycles: bool,
+    replaced: Vec<T>,
 }
 
 impl<T: Pod> Mirror<T> {
     pub fn new(label: &'static str, usage: BufferUsages) -> Self {
-        Self { buffer: Stretchy::new(label, usage), sent: Vec::new() }
+        Self { buffer: Stretchy::new(label, usage), sent: Vec::new(), recycles: false, replaced: Vec::new() }
+    }
+
+    /// A list that it has finished with, to fill for the next upload. A large new one would cost its page faults.
+    pub fn spare(&mut self) -> Vec<T> {
+        self.recycles = true;
+        std::mem::take(&mut self.replaced)
     }
 
     pub fn upload(&mut self, context: &Context, items: Vec<T>) -> Result<wgpu::Buffer, RenderError> {
@@ -85,7 +94,7 @@ impl<T: Pod> Mirror<T> {
         let bytes = bytemuck::cast_slice::<T, u8>;
         let changed = blocks.filter(|block| old.get(block.clone()).map(bytes) != Some(bytes(&items[block.clone()])));
         let buffer = self.buffer.update(context, &items, changed)?;
-        self.sent = items;
+        self.replaced = Some(std::mem::replace(&mut self.sent, items)).filter(|_| self.recycles).unwrap_or_default();
         Ok(buffer)
     }
 }

@@ -19,6 +19,7 @@ use std::sync::{
 };
 
 use glam::UVec2;
+use rayon::prelude::*;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 pub use device::Gpu;
@@ -35,6 +36,10 @@ pub(crate) use targets::TextureShape;
 
 /// NVIDIA's Hopper chips. No API reports how much raster hardware a GPU has.
 const COMPUTE_CHIPS: [&str; 3] = ["H100", "H200", "H800"];
+
+/// A write this large is copied by several threads.
+const BYTES_WORTH_THREADS: usize = 8 << 20;
+const BYTES_PER_TASK: usize = 256 << 10;
 
 /// A device, with the caches that outlive a frame.
 pub(crate) struct Context {
@@ -97,9 +102,16 @@ impl Context {
     }
 
     pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
-        if !bytes.is_empty() {
-            self.uploaded_bytes.fetch_add(bytes.len() as u64, Relaxed);
+        let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) else { return };
+        self.uploaded_bytes.fetch_add(size.get(), Relaxed);
+        if bytes.len() < BYTES_WORTH_THREADS {
             self.queue.write_buffer(buffer, offset, bytes);
+        } else if let Some(mut staging) = self.queue.write_buffer_with(buffer, offset, size) {
+            let ((blocks, mut rest), (from, from_rest)) =
+                (staging.slice(..).into_chunks::<BYTES_PER_TASK>(), bytes.as_chunks::<BYTES_PER_TASK>());
+            let tasks = Vec::from_iter(blocks).into_par_iter().zip(from);
+            tasks.for_each(|(block, from)| wgpu::WriteOnly::<[u8]>::from(block).copy_from_slice(from));
+            rest.copy_from_slice(from_rest);
         }
     }
 

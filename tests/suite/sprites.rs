@@ -164,3 +164,22 @@ fn the_atlas_makes_room_for_new_images_without_end() {
         assert_eq!(image.pixel(10, 10), GREEN.0);
     }
 }
+
+#[test]
+fn the_last_of_very_many_sprites_is_on_top_in_each_frame() {
+    let (mut random, mut scene) = (fastrand::Rng::with_seed(9), Scene::new());
+    let dot = Art::from(solid(WHITE));
+    let mut headless = Headless::on(&GPU.device, &GPU.queue);
+    // The first is enough for a write by several threads. The others reuse longer and shorter lists.
+    for count in [200_000, 70_000, 40_000, 90_000] {
+        let mut wanted = vec![[0; 4]; (SIDE * SIDE) as usize];
+        let mut sprite = || {
+            let (pixel, tint) = (uvec2(random.u32(..SIDE), random.u32(..SIDE)), [RED, GREEN, BLUE][random.usize(..3)]);
+            wanted[(pixel.y * SIDE + pixel.x) as usize] = tint.0;
+            Sprite { tint, filter: Filter::Nearest, ..Sprite::new(dot.clone()).at(pixel.as_vec2() + 0.5) }
+        };
+        scene.overlay.sprites = (0..count).map(|_| sprite()).collect();
+        let image = headless.render(&mut scene, &View::new(flat()), [SIDE; 2]).unwrap();
+        assert!(image.pixels() == wanted, "with {count} sprites");
+    }
+}

@@ -7,6 +7,7 @@ mod field;
 mod pack;
 
 use glam::{IVec2, UVec2, Vec4};
+use rayon::prelude::*;
 use wgpu::{BufferUsages, TextureFormat};
 
 use super::{Pass, Plan};
@@ -79,10 +80,11 @@ impl OverlayPass {
 
         let size = plan.tile.size;
         // The scope keeps this thread working, where a join would put it to sleep.
-        let mut tiles = Ok(Vec::new());
+        let (mut tiles, table) = (Ok(Vec::new()), self.tiles.spare());
         let sprites = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| tiles = bins::list_by_tile(&packed.boxes, size, context.largest_storage() / 4));
-            self.sprites.upload(context, records.concat())
+            scope.spawn(|_| tiles = bins::list_by_tile(&packed.boxes, size, context.largest_storage() / 4, table));
+            let all = joined(&records, self.sprites.spare());
+            self.sprites.upload(context, all)
         });
         let overlay = Overlay {
             size,
@@ -110,4 +112,13 @@ impl OverlayPass {
         recorder.dispatch("overlay", &program, (size + 7) / 8);
         Ok(Features::SPRITES | ripples)
     }
+}
+
+/// Puts chunks end to end, in the memory of `all`.
+fn joined(chunks: &[Vec<pack::Sprite>], mut all: Vec<pack::Sprite>) -> Vec<pack::Sprite> {
+    all.resize(chunks.iter().map(Vec::len).sum(), pack::Sprite::default());
+    let mut rest = &mut all[..];
+    let places: Vec<_> = chunks.iter().filter_map(|chunk| rest.split_off_mut(..chunk.len())).collect();
+    places.into_par_iter().zip(chunks).for_each(|(place, chunk)| place.copy_from_slice(chunk));
+    all
 }

@@ -158,6 +158,7 @@ impl<'a> Packer<'a> {
         };
         let mut chunks: Vec<Packed> = self.order.par_chunks(CHUNK).map(chunk).collect();
         let mut all = Packed { features: Features::GRIDS.when(self.grids.len() > 1), ..Packed::default() };
+        all.boxes.reserve(self.order.len());
         for chunk in &mut chunks {
             let before = all.parameters.len() as u32;
             if before > 0 {
