@@ -1,7 +1,7 @@
 // The depth pre-pass: depth, with each sample's id and normal.
 
 import package::geometry::{Point, Vertex, facing_way, place, solid_samples};
-import package::parts::pack_surface;
+import package::parts::{pack_surface, words_of};
 
 struct Surface {
     @location(0) packed: vec4u,
@@ -18,7 +18,7 @@ fn fragment(point: Point, @if(TWO_SIDED) @builtin(front_facing) front: bool) -> 
     @if(!TWO_SIDED) let front = true;
     var surface: Surface;
     surface.packed = pack_surface(point.id, facing_way(point, front));
-    @if(LEVELLESS) surface.packed.x |= surface.packed.y << 16u;
+    @if(LEVELLESS) surface.packed.x = words_of(surface.packed).x;
     @if(CUT_OUT && MSAA) surface.samples = solid_samples(point);
     @if(CUT_OUT && !MSAA) if solid_samples(point) == 0u { discard; }
     return surface;

@@ -3,6 +3,7 @@
 
 import package::frame::{SAMPLES, pixel_index};
 import package::gbuffer::sample_texel;
+import package::parts::words_of;
 
 struct Bin {
     // The size of its dispatch.
@@ -25,7 +26,6 @@ fn load_scanned(pixel: vec2i, index: i32) -> vec2u {
 }
 
 fn store_sample(pixel: vec2i, index: i32, depth_bits: u32, surface: vec4u, paint: vec2u) {
-    let words = surface.xz | (surface.yw << vec2u(16u));
-    textureStore(shapes_out, sample_texel(pixel, index), vec4u(depth_bits, words, 0u));
+    textureStore(shapes_out, sample_texel(pixel, index), vec4u(depth_bits, words_of(surface), 0u));
     textureStore(paints_out, sample_texel(pixel, index), vec4u(paint, 0u, 0u));
 }

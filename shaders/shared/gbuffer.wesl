@@ -2,7 +2,7 @@
 // For each `textureLoad` of a level, lavapipe works out that level's layout in every lane. `LEVELLESS` avoids them.
 
 import package::frame::{SAMPLES, frame};
-import package::parts::{surface_part, unpack_ink};
+import package::parts::{halves_of, surface_part, unpack_ink};
 
 @if(!COMPUTED && MSAA) @group(0) @binding(2) var depths: texture_depth_multisampled_2d;
 @if(!COMPUTED && !MSAA) @group(0) @binding(2) var depths: texture_depth_2d;
@@ -41,10 +41,6 @@ fn load_surface(pixel: vec2i, index: i32) -> vec4u {
     @if(!COMPUTED && !LEVELLESS) return textureLoad(surfaces, pixel, index);
     @if(!COMPUTED && LEVELLESS) return halves_of(vec2u(textureLoad(surfaces, pixel).x, 0u));
     @if(COMPUTED) return halves_of(load_words(shapes, pixel, index).yz);
-}
-
-fn halves_of(words: vec2u) -> vec4u {
-    return (words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
 }
 
 // One more than the part's index, or 0 for the background.

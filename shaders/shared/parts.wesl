@@ -1,6 +1,6 @@
 // The table of placed primitives, and the ids that name them in the pre-pass.
 
-import package::color::rounded_bits;
+import package::color::{largest, rounded_bits};
 import package::frame::frame;
 
 struct Part {
@@ -39,6 +39,15 @@ fn pack_surface(id: u32, normal: vec3f) -> vec4u {
         (words.x & 0xffu) | ((words.y & 0xffu) << 8u));
 }
 
+// A surface as a target of 32-bit words holds it.
+fn words_of(surface: vec4u) -> vec2u {
+    return surface.xz | (surface.yw << vec2u(16u));
+}
+
+fn halves_of(words: vec2u) -> vec4u {
+    return (words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
+}
+
 fn surface_id(surface: vec4u) -> u32 {
     @if(!WIDE_SURFACES) return surface.x;
     @if(WIDE_SURFACES) return surface.x | (surface.z << 16u);
@@ -58,8 +67,7 @@ fn surface_normal(surface: vec4u) -> vec3f {
 
 // A surface's own ink is base * hue * OWN_INK + DARKEST_INK. The square root of base * hue is kept in 5, 6 and 5 bits.
 fn pack_ink(base: vec3f) -> u32 {
-    let peak = max(max(base.r, base.g), max(base.b, 1e-9));
-    let root = min(base * inverseSqrt(peak), vec3f(1.0));
+    let root = min(base * inverseSqrt(max(largest(base), 1e-9)), vec3f(1.0));
     return dot(rounded_bits(root * vec3f(31.0, 63.0, 31.0)), vec3u(1u, 32u, 2048u)) & 0xffffu;
 }
 
